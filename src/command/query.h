@@ -1,0 +1,41 @@
+#pragma once
+
+#include "platform/ref.h"
+#include "raster/statistics.h"
+
+#include <optional>
+
+namespace weft::command {
+
+constexpr uint64_t kTimestampFrequency = 1'000'000'000;
+
+struct QueryResult {
+    raster::Statistics counts; ///< Of the work between the query's begin and end.
+    uint64_t timestamp = 0;    ///< When the work before its end had finished.
+};
+
+/// One class serves every kind of query: the API picks what it needs from the result.
+/// As a predicate, it is true if any sample passed.
+class Query : public RefCounted {
+private:
+    friend class Recorder;
+    friend class Replayer;
+
+    uint64_t endsRecorded_ = 0;
+    uint64_t ticket_ = 0;
+    std::atomic<uint64_t> endsFinished_{0};
+    QueryResult result_;
+
+    uint64_t endsReplayed_ = 0;
+    bool counting_ = false;
+    std::optional<raster::Statistics> start_;
+};
+
+/// Draws, clears, copies, updates and mipmap generation are skipped while the predicate equals `value`.
+struct Predication {
+    Query* predicate = nullptr;
+    bool value = false;
+    bool operator==(const Predication&) const = default;
+};
+
+} // namespace weft::command

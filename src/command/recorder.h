@@ -1,0 +1,125 @@
+#pragma once
+
+#include "command/command_buffer.h"
+#include "command/query.h"
+#include "command/queue.h"
+#include "raster/state.h"
+
+#include <gsl/span>
+
+#include <optional>
+#include <unordered_map>
+
+namespace weft::command {
+
+struct ContextState : raster::State {
+    Predication predication;
+};
+
+/// A copy of a context's state that keeps its objects alive.
+class SavedState {
+public:
+    explicit SavedState(const ContextState& state = {});
+    [[nodiscard]] const ContextState& state() const { return state_; }
+
+private:
+    ContextState state_;
+    std::vector<Ref<const RefCounted>> objects_;
+};
+
+enum class MapMode { Read, Write, ReadWrite, Discard, NoOverwrite };
+
+/// Turns calls into commands, for the immediate context and the deferred ones alike, and tracks the bound state.
+///
+/// Arguments must be valid: the API layers check them. Bound objects are kept alive; unbound ones are let go by a
+/// later flush, wait or finish, on the thread that calls it. Any call may throw std::bad_alloc and then has no effect.
+class Recorder {
+public:
+    /// A deferred recorder, which makes lists with `finish`.
+    Recorder();
+    /// The immediate recorder of a queue.
+    explicit Recorder(Queue& queue);
+    ~Recorder();
+    Recorder(const Recorder&) = delete;
+    Recorder& operator=(const Recorder&) = delete;
+
+    [[nodiscard]] const ContextState& state() const { return state_; }
+    /// With `{}`, this is ClearState.
+    void setState(const ContextState& state);
+
+    // Setting what is already bound costs one comparison.
+    void setShader(raster::Stage stage, raster::Shader* shader);
+    void setConstantBuffer(raster::Stage stage, uint32_t slot, const raster::ConstantBufferBinding& binding);
+    void setView(raster::Stage stage, uint32_t slot, raster::View* view);
+    void setSampler(raster::Stage stage, uint32_t slot, raster::Sampler* sampler);
+    void setInputLayout(raster::InputLayout* layout);
+    void setVertexBuffer(uint32_t slot, const raster::VertexBufferBinding& binding);
+    void setIndexBuffer(const raster::IndexBufferBinding& binding);
+    void setTopology(raster::Topology topology);
+    void setStreamOutput(uint32_t slot, const raster::StreamOutputBinding& binding);
+    void setRasterizer(raster::RasterizerState* state);
+    void setViewports(gsl::span<const raster::Viewport> viewports);
+    void setScissors(gsl::span<const raster::Rect> scissors);
+    void setBlend(const raster::BlendBinding& binding);
+    void setDepthStencil(const raster::DepthStencilBinding& binding);
+    void setTargets(const raster::Targets& targets);
+    void setGraphicsUav(uint32_t slot, raster::View* view);
+    void setComputeUav(uint32_t slot, raster::View* view);
+    void setPredication(const Predication& predication);
+
+    void draw(const raster::DrawCall& call);
+    /// Reads the five (indexed) or four words of the call from `arguments` at replay.
+    void drawIndirect(raster::Resource& arguments, uint32_t offset, bool indexed);
+
+    /// Converts the colour to the view's format. With rectangles, only they are cleared, clipped to the view.
+    void clearColor(raster::View& view, const std::array<float, 4>& color, gsl::span<const raster::Rect> rects = {});
+    /// Stores the low bits of each value in its channel.
+    void clearBits(raster::View& view, const std::array<uint32_t, 4>& values);
+    void clearDepthStencil(raster::View& view, std::optional<float> depth, std::optional<uint8_t> stencil,
+                           gsl::span<const raster::Rect> rects = {});
+
+    /// Copies bytes. The formats' texels or blocks must be of one size; boxes and corners must be aligned to blocks.
+    /// Both regions must be in range once rounded up to blocks. They may overlap.
+    void copy(raster::Resource& target, uint32_t targetSubresource, const std::array<uint32_t, 3>& corner,
+              raster::Resource& source, uint32_t sourceSubresource, const raster::Box& box);
+    /// Takes its copy of `source` before it returns.
+    void update(raster::Resource& target, uint32_t subresource, const raster::Box& box, raster::ConstPixels source);
+    void generateMips(raster::View& view);
+    /// Fills the first level and layer of `target` from that of `source`, converting the format and filtering
+    /// bilinearly if the sizes differ. Not predicated: this is for presentation.
+    void blit(raster::View& target, raster::View& source);
+    /// Averages the samples of `source`, read as `format`.
+    void resolve(raster::Resource& target, uint32_t targetSubresource, raster::Resource& source,
+                 uint32_t sourceSubresource, raster::Format format);
+
+    /// Returns nothing if the call would have to wait and `mayWait` is false, or, on a deferred recorder, if the mode
+    /// is neither Discard nor a NoOverwrite after a Discard in this list. Discard renames the whole resource.
+    std::optional<raster::Pixels> map(raster::Resource& resource, uint32_t subresource, MapMode mode, bool mayWait);
+
+    /// A second begin restarts the query; an end with no begin counts nothing.
+    void begin(Query& query);
+    void end(Query& query);
+
+    /// Afterwards the state is as before, or else cleared.
+    void execute(const CommandBuffer& list, bool keepState);
+
+    // For a deferred recorder.
+
+    /// Ends the open queries and returns what was recorded. The next list starts from this state, or a cleared one.
+    Ref<CommandBuffer> finish(bool keepState);
+    /// Drops what was recorded and clears the state. This works without memory.
+    void abandon() noexcept;
+
+    // For the immediate recorder.
+
+    /// Starts all recorded work, and returns the ticket that is finished when that work is.
+    Ticket flush();
+    /// The result of the query's latest end, if it is ready. Never waits; starts the work if it has not been started.
+    std::optional<QueryResult> poll(Query& query);
+
+private:
+    class Implementation;
+    ContextState state_;
+};
+
+} // namespace weft::command

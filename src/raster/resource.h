@@ -1,0 +1,148 @@
+#pragma once
+
+#include "format/format.h"
+#include "raster/memory.h"
+
+#include <array>
+#include <cstdint>
+
+namespace weft::raster {
+
+using format::Format;
+
+constexpr uint32_t kMaxLevels = 15;
+
+/// A buffer has the format UNKNOWN and its size in bytes as its width.
+struct ResourceDesc {
+    Format format = Format::UNKNOWN;
+    uint32_t width = 1;
+    uint32_t height = 1;
+    uint32_t depth = 1;
+    uint32_t layers = 1;
+    uint32_t levels = 1;
+    uint32_t samples = 1;
+    bool mappable = false; ///< Rows are then packed, as programs tend to assume.
+};
+
+struct Level {
+    uint32_t width = 0;
+    uint32_t height = 0;
+    uint32_t depth = 0;
+    uint32_t rowPitch = 0;
+    uint32_t slicePitch = 0; ///< Between depth slices, and between the planes that hold each sample.
+    uint32_t offset = 0;     ///< Within a layer.
+};
+
+/// In texels, or bytes for a buffer; the far sides are excluded.
+struct Box {
+    uint32_t left = 0;
+    uint32_t top = 0;
+    uint32_t front = 0;
+    uint32_t right = 0;
+    uint32_t bottom = 0;
+    uint32_t back = 0;
+
+    [[nodiscard]] bool empty() const { return left >= right || top >= bottom || front >= back; }
+    bool operator==(const Box&) const = default;
+};
+
+template <class Byte>
+struct Pitched {
+    Byte* data = nullptr;
+    uint32_t rowPitch = 0;
+    uint32_t slicePitch = 0;
+};
+using Pixels = Pitched<std::byte>;
+using ConstPixels = Pitched<const std::byte>;
+
+/// How many bytes, rows and slices a box has, with a row of blocks as one row.
+struct Extent {
+    uint32_t rowBytes = 0;
+    uint32_t rows = 0;
+    uint32_t slices = 0;
+};
+
+/// Where each texel of a resource is. Subresources are numbered as in Direct3D: level + layer * levels.
+class Layout {
+public:
+    /// Throws std::bad_alloc from 2 GiB, since generated code addresses texels with 31 bits.
+    explicit Layout(const ResourceDesc& desc);
+
+    [[nodiscard]] const ResourceDesc& desc() const { return desc_; }
+    [[nodiscard]] const Level& level(uint32_t level) const { return levels_[level]; }
+    [[nodiscard]] uint32_t layerPitch() const { return layerPitch_; }
+    [[nodiscard]] uint32_t size() const { return layerPitch_ * desc_.layers; }
+    [[nodiscard]] bool isBuffer() const { return desc_.format == Format::UNKNOWN; }
+    [[nodiscard]] uint32_t subresourceCount() const { return desc_.levels * desc_.layers; }
+    [[nodiscard]] Box bounds(uint32_t subresource) const;
+    [[nodiscard]] Extent extent(const Box& box) const;
+    /// The texels from the near corner of `box` on, in a copy of the resource that starts at `base`.
+    [[nodiscard]] Pixels pixels(std::byte* base, uint32_t subresource, const Box& box = {}) const;
+
+private:
+    ResourceDesc desc_;
+    uint32_t layerPitch_ = 0;
+    std::array<Level, kMaxLevels> levels_{};
+};
+
+/// A buffer or a texture. It starts as zeros.
+class Resource : public RefCounted {
+public:
+    explicit Resource(const ResourceDesc& desc);
+
+    [[nodiscard]] const Layout& layout() const { return layout_; }
+    [[nodiscard]] const ResourceDesc& desc() const { return layout_.desc(); }
+
+    /// Sets a subresource's first contents, before any command uses the resource.
+    void initialize(uint32_t subresource, ConstPixels source);
+
+    /// As the immediate recorder sees the resource.
+    struct Recorded {
+        Storage storage;
+        uint64_t lastUse = 0; ///< Tickets of the queue.
+        uint64_t lastWrite = 0;
+    };
+    /// As replay sees it. The two are kept on separate cache lines, since separate threads write them.
+    struct Replayed {
+        Storage storage;
+        uint64_t lastUse = 0; ///< Serial numbers of passes.
+        uint64_t lastWrite = 0;
+        Ref<Resource> decoded; ///< The texels of a block-compressed texture, made when it is first sampled.
+        Format decodedFrom = Format::UNKNOWN;
+    };
+    Recorded& recorded() { return recorded_; }
+    Replayed& replayed() { return replayed_; }
+
+private:
+    Recorded recorded_;
+    Layout layout_;
+    Replayed replayed_;
+};
+
+struct ViewDesc {
+    Format format = Format::UNKNOWN; ///< UNKNOWN only for a structured buffer.
+    uint32_t firstLevel = 0;
+    uint32_t levelCount = 1;
+    uint32_t firstLayer = 0; ///< Array layers (six a cube), or the depth slices of a 3D render target.
+    uint32_t layerCount = 1;
+    uint32_t firstElement = 0; ///< These three are for buffers.
+    uint32_t elementCount = 0;
+    uint32_t elementSize = 0;
+    bool readOnlyDepth = false;
+    bool readOnlyStencil = false;
+};
+
+/// A view of any kind. Its ranges must lie within the resource.
+class View : public RefCounted {
+public:
+    View(Resource& resource, const ViewDesc& desc) : resource_(&resource), desc_(desc) {}
+
+    [[nodiscard]] Resource& resource() const { return *resource_; }
+    [[nodiscard]] const ViewDesc& desc() const { return desc_; }
+
+private:
+    Ref<Resource> resource_;
+    ViewDesc desc_;
+};
+
+} // namespace weft::raster
