@@ -1,0 +1,55 @@
+# One version of each library: the one in Debian 12. There the scripts put Debian's copy in build/deps; a library
+# that is not in that folder comes from its upstream release.
+include(FetchContent)
+
+set(WEFT_DEPS_DIR ${PROJECT_SOURCE_DIR}/build/deps CACHE PATH "Local copies of the libraries, one folder each")
+
+# Sets ${name}_SOURCE_DIR.
+function(weft_locate name repository revision)
+    if(EXISTS ${WEFT_DEPS_DIR}/${name})
+        set(${name}_SOURCE_DIR ${WEFT_DEPS_DIR}/${name})
+    else()
+        # Naming a folder that does not exist keeps the library's own CMakeLists.txt from being added.
+        FetchContent_Declare(${name} URL https://github.com/${repository}/archive/${revision}.tar.gz SOURCE_SUBDIR none)
+        FetchContent_MakeAvailable(${name})
+    endif()
+    set(${name}_SOURCE_DIR ${${name}_SOURCE_DIR} PARENT_SCOPE)
+endfunction()
+
+function(weft_header_library name repository revision folder)
+    weft_locate(${name} ${repository} ${revision})
+    add_library(weft::${name} INTERFACE IMPORTED GLOBAL)
+    target_include_directories(weft::${name} INTERFACE ${${name}_SOURCE_DIR}/${folder})
+endfunction()
+
+function(weft_source_library name repository revision)
+    weft_locate(${name} ${repository} ${revision})
+    set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)
+    set(CMAKE_MESSAGE_LOG_LEVEL ERROR)
+    add_subdirectory(${${name}_SOURCE_DIR} deps/${name} EXCLUDE_FROM_ALL SYSTEM)
+endfunction()
+
+weft_header_library(gsl microsoft/GSL v4.0.0 include)
+weft_header_library(catch2 catchorg/Catch2 v2.13.10 single_include)
+if(WIN32)
+    # Only the sample and the benchmark use these.
+    weft_header_library(glm g-truc/glm 0.9.9.8 .)
+    weft_header_library(stb nothings/stb 8b5f1f3 .)
+endif()
+
+set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
+set(BUILD_SHARED_LIBS OFF)
+
+set(TBB_TEST OFF)
+set(TBB_STRICT OFF)
+set(TBBMALLOC_BUILD OFF)
+set(TBB_ENABLE_IPO OFF)
+set(TBB_DISABLE_HWLOC_AUTOMATIC_SEARCH ON)
+weft_source_library(onetbb oneapi-src/oneTBB v2021.8.0)
+target_compile_options(tbb PRIVATE -w)
+
+set(ASMJIT_STATIC ON)
+set(ASMJIT_NO_FOREIGN ON)
+set(ASMJIT_NO_INSTALL ON)
+weft_source_library(asmjit asmjit/asmjit 5b5b0b3)
+target_compile_options(asmjit PRIVATE -w)

@@ -1,0 +1,55 @@
+# shellcheck shell=bash
+# What every script needs. Sourcing this makes the project's root the working directory.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/../.."
+
+fail() {
+    echo "$(basename "$0"): $*" >&2
+    exit 1
+}
+
+# A script's first comment is its manual.
+print_manual() {
+    sed -n '2,/^[^#]/s/^# \?//p' "scripts/$(basename "$0")"
+}
+
+if [[ ${1:-} == -h || ${1:-} == --help ]]; then
+    print_manual
+    exit
+fi
+
+# shellcheck source=scripts/lib/install.sh
+source scripts/lib/install.sh
+
+# Installs what a preset needs, and configures it the first time.
+configure() {
+    local preset=$1
+    case $preset in
+        native | sanitize) install_packages g++ ;;
+        x64) install_packages g++-mingw-w64-x86-64-posix ;;
+        x86) install_packages g++-mingw-w64-i686-posix ;;
+        *) fail "unknown preset '$preset': use x64, x86, native or sanitize" ;;
+    esac
+    install_packages cmake ninja-build ccache
+    install_libraries
+    [[ -f build/$preset/build.ninja ]] || cmake --preset "$preset"
+}
+
+# build_targets PRESET [TARGET...]
+build_targets() {
+    local preset=$1
+    shift
+    configure "$preset"
+    # Two builds at once in one folder would corrupt Ninja's records.
+    flock --close "build/$preset" \
+        cmake --build "build/$preset" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${@:-all}"
+}
+
+is_windows() {
+    [[ $1 == x64 || $1 == x86 ]]
+}
+
+build_dlls() {
+    build_targets "$1" d3d11 dxgi
+    cmake --install "build/$1" --component dist --prefix "$PWD/build/dist/$1" --strip
+}

@@ -1,0 +1,12 @@
+# Everything below the Direct3D interfaces. It includes no Windows header, and also builds natively.
+file(GLOB sources CONFIGURE_DEPENDS platform/*.cpp jit/*.cpp format/*.cpp shader/*.cpp raster/*.cpp command/*.cpp)
+add_library(weft_core STATIC ${sources})
+target_include_directories(weft_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(weft_core PUBLIC weft::gsl TBB::tbb asmjit::asmjit)
+
+if(WIN32)
+    weft_add_if_present(platform/windows dxgi d3d11)
+    if(TARGET d3d11 AND TARGET dxgi)
+        install(TARGETS d3d11 dxgi RUNTIME DESTINATION . COMPONENT dist)
+    endif()
+endif()

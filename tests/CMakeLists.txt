@@ -1,0 +1,39 @@
+add_library(weft_catch_main STATIC catch_main.cpp)
+target_link_libraries(weft_catch_main PUBLIC weft::catch2)
+target_compile_options(weft_catch_main PRIVATE -O0)
+
+# Optimising Catch2's macros takes longer than running them.
+add_compile_options(-O1)
+
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
+if(sources)
+    add_library(weft_test_support STATIC ${sources})
+    target_include_directories(weft_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+    target_link_libraries(weft_test_support PUBLIC weft_core)
+else()
+    add_library(weft_test_support INTERFACE)
+    target_include_directories(weft_test_support INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+    target_link_libraries(weft_test_support INTERFACE weft_core)
+endif()
+
+# On Windows these run as x86 only: nothing else executes the JIT's 32-bit code.
+file(GLOB sources CONFIGURE_DEPENDS core/*.cpp)
+if(sources AND (NOT WIN32 OR CMAKE_SIZEOF_VOID_P EQUAL 4))
+    add_executable(weft_core_tests ${sources})
+    target_link_libraries(weft_core_tests PRIVATE weft_test_support weft_catch_main)
+    add_test(NAME core COMMAND weft_core_tests)
+endif()
+
+if(WIN32)
+    weft_add_if_present(api)
+    if(TARGET weft_api_tests)
+        add_dependencies(weft_api_tests d3d11 dxgi)
+        add_test(NAME api COMMAND weft_api_tests)
+    endif()
+    if(TARGET d3d11 AND TARGET dxgi)
+        foreach(dll d3d11 dxgi)
+            add_test(NAME ${dll}_imports COMMAND ${CMAKE_COMMAND} -DOBJDUMP=${CMAKE_OBJDUMP} -DDLL=$<TARGET_FILE:${dll}>
+                                                 -P ${PROJECT_SOURCE_DIR}/cmake/check_imports.cmake)
+        endforeach()
+    endif()
+endif()
