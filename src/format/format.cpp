@@ -146,8 +146,10 @@ constexpr void addBlockFormats(Table& t) {
     t.colorBlocks(BC2_TYPELESS, BC2_UNORM, BC2_UNORM_SRGB, Bc2, 16);
     t.colorBlocks(BC3_TYPELESS, BC3_UNORM, BC3_UNORM_SRGB, Bc3, 16);
     t.colorBlocks(BC7_TYPELESS, BC7_UNORM, BC7_UNORM_SRGB, Bc7, 16);
-    t.blocks(BC4_TYPELESS, Bc4, 8, {{BC4_TYPELESS, R8_TYPELESS}, {BC4_UNORM, R8_UNORM}, {BC4_SNORM, R8_SNORM}});
-    t.blocks(BC5_TYPELESS, Bc5, 16, {{BC5_TYPELESS, R8G8_TYPELESS}, {BC5_UNORM, R8G8_UNORM}, {BC5_SNORM, R8G8_SNORM}});
+    // Eight bits would not do: BC4 and BC5 may be off by only 1/65535 plus 3% of the distance between the endpoints.
+    t.blocks(BC4_TYPELESS, Bc4, 8, {{BC4_TYPELESS, R16_TYPELESS}, {BC4_UNORM, R16_UNORM}, {BC4_SNORM, R16_SNORM}});
+    t.blocks(BC5_TYPELESS, Bc5, 16,
+             {{BC5_TYPELESS, R16G16_TYPELESS}, {BC5_UNORM, R16G16_UNORM}, {BC5_SNORM, R16G16_SNORM}});
     t.blocks(
         BC6H_TYPELESS, Bc6, 16,
         {{BC6H_TYPELESS, R16G16B16A16_TYPELESS}, {BC6H_UF16, R16G16B16A16_FLOAT}, {BC6H_SF16, R16G16B16A16_FLOAT}});

@@ -19,6 +19,20 @@ constexpr uint32_t kConstantBufferSlots = 15;
 constexpr uint32_t kResourceSlots = 128;
 constexpr uint32_t kSamplerSlots = 16;
 constexpr uint32_t kUavSlots = 64;
+constexpr uint32_t kPixelOutputs = 8;
+constexpr uint32_t kStreams = 4;
+constexpr uint32_t kInterfaceSlots = 253;
+constexpr uint32_t kMaxTemps = 4096;     ///< Of r#, and again of all x# together.
+constexpr uint32_t kMaxConstants = 4096; ///< Registers in a constant buffer, also the immediate one.
+constexpr uint32_t kMaxNesting = 64;     ///< Within one subroutine.
+constexpr uint32_t kMaxCallDepth = 32;
+constexpr uint32_t kMaxInlinedInstructions = 1U << 20; ///< With each call replaced by all that it may call.
+constexpr uint32_t kMaxPrimitiveVertices = 32;
+constexpr uint32_t kMaxEmittedVertices = 1024;
+constexpr uint32_t kMaxInstances = 128; ///< Of a hull phase; a geometry shader has at most 32.
+constexpr uint32_t kMaxGroupThreads = 1024;
+constexpr uint32_t kMaxSharedBytes = 32768;
+constexpr uint32_t kMaxStride = 2048; ///< Of a structured buffer.
 
 enum class File : uint8_t {
     Temp,
@@ -108,6 +122,13 @@ enum class Dimension : uint8_t {
     StructuredBuffer,
 };
 
+/// A patch of n control points is Patch1 + n - 1.
+enum class InputPrimitive : uint8_t { Undefined, Point, Line, Triangle, LineAdjacency = 6, TriangleAdjacency, Patch1 };
+enum class OutputTopology : uint8_t { Undefined, PointList, LineStrip = 3, TriangleStrip = 5 };
+enum class TessellatorDomain : uint8_t { Undefined, Isoline, Triangle, Quad };
+enum class Partitioning : uint8_t { Undefined, Integer, Pow2, FractionalOdd, FractionalEven };
+enum class TessellatorOutput : uint8_t { Undefined, Point, Line, TriangleCw, TriangleCcw };
+
 struct Index {
     uint32_t offset = 0;
     int32_t relative = -1; ///< If not negative, adds the first swizzled component of Program::relatives[relative].
@@ -129,7 +150,11 @@ struct Instruction {
     bool testNonZero = false;
     uint16_t controls = 0; ///< Bits 11 to 23 of the opcode token, shifted down.
     std::array<int8_t, 3> texelOffset{};
-    std::vector<Operand> operands; ///< Destinations first.
+    /// Destinations first. InterfaceCall has fp[interface][element], then the call site as an immediate.
+    std::vector<Operand> operands;
+    /// Shader model 5 repeats the resource's declaration. It is all there is for a slot with a relative index.
+    Dimension resourceDimension = Dimension::Unknown;
+    uint16_t resourceStride = 0;
 };
 
 /// What the declarations say of one v# or o# register.
@@ -142,6 +167,7 @@ struct IoRegister {
 struct ResourceDeclaration {
     Dimension dimension = Dimension::Unknown;
     uint32_t stride = 0; ///< Of a structured buffer.
+    bool globallyCoherent = false;
 };
 
 struct SignatureElement {
@@ -149,14 +175,57 @@ struct SignatureElement {
     uint32_t semanticIndex = 0;
     uint32_t systemValue = 0;   ///< A D3D_NAME.
     uint32_t componentType = 0; ///< A D3D_REGISTER_COMPONENT_TYPE.
-    uint32_t reg = 0;
+    uint32_t reg = 0;           ///< Below kIoRegisters, or ~0 for a register without a number, such as oDepth.
     uint32_t stream = 0;
     uint8_t mask = 0;
 };
 using Signature = std::vector<SignatureElement>;
 
+struct OutputStream {
+    OutputTopology topology = OutputTopology::Undefined;
+    std::array<IoRegister, kIoRegisters> outputs{};
+};
+
+/// Input or output registers that a relative index may range over.
+struct IndexRange {
+    File file = File::Input;
+    uint32_t first = 0;
+    uint32_t count = 0;
+};
+
+struct SharedMemory {
+    uint32_t bytes = 0;  ///< 0 where the register is not declared.
+    uint32_t stride = 0; ///< 0 for raw memory.
+};
+
+struct Tessellator {
+    TessellatorDomain domain = TessellatorDomain::Undefined;
+    Partitioning partitioning = Partitioning::Undefined;
+    TessellatorOutput output = TessellatorOutput::Undefined;
+    float maxFactor = 64; ///< From 1 to 64.
+};
+
+struct HullPhase {
+    Opcode kind = Opcode::HsControlPointPhase;
+    uint32_t marker = 0;        ///< Where `kind` stands in Program::instructions.
+    uint32_t instanceCount = 1; ///< Of a fork or join phase.
+};
+
+struct Interface {
+    uint32_t arraySize = 0; ///< 0 where the register is not declared.
+    uint32_t callSites = 0; ///< The length of each of its function tables.
+    std::vector<uint32_t> functionTables;
+};
+
 /// A parsed, validated shader: operand counts and files suit their opcodes, every immediate register index and slot
 /// is within its limit (temporaries within their declarations), control flow nests, and calls do not recurse.
+///
+/// Opcodes and files suit the stage. A t#, u# or g# is declared, and of a kind that its instruction takes. A `case`
+/// is unique and directly in its `switch`, which holds nothing before the first. A `label` follows a `ret` outside
+/// all blocks, and what is called exists. The offset of a relative index is within the limit, but the sum need not be.
+/// The slot of a cb#, t# or s# has a relative index only if there are interfaces.
+///
+/// Not promised: that a v#, o#, cb# or s# is declared or agrees with a signature, or that the code ends with `ret`.
 struct Program {
     Stage stage = Stage::Pixel;
     uint8_t major = 0;
@@ -177,7 +246,30 @@ struct Program {
     std::vector<uint32_t> immediateConstants;
 
     std::vector<Instruction> instructions; ///< Without declarations.
-    std::vector<Operand> relatives;
+    std::vector<Operand> relatives;        ///< One may have a relative index itself, which then comes earlier.
+
+    std::array<uint32_t, kConstantBufferSlots> constantBufferSizes{}; ///< In registers.
+    std::vector<IndexRange> indexRanges;
+    /// Of a geometry shader's primitive, or the control points that a hull or domain shader reads.
+    uint32_t inputVertexCount = 0;
+
+    InputPrimitive inputPrimitive = InputPrimitive::Undefined;
+    uint32_t maxOutputVertexCount = 0;
+    uint32_t geometryInstanceCount = 1;
+    std::vector<OutputStream> streams; ///< By m#; a geometry shader has at least one. `outputs` is that of m0.
+
+    uint32_t outputControlPointCount = 0;
+    Tessellator tessellator;
+    /// In order. They share r# and x#, which have the greatest size that any of them declares.
+    std::vector<HullPhase> hullPhases;
+    /// The o# of fork and join phases, and vpc#. `outputs` is the control point phase's, and vicp# is in `inputs`.
+    std::array<IoRegister, kIoRegisters> patchConstants{};
+
+    std::array<uint32_t, 3> threadGroupSize{};
+    std::vector<SharedMemory> sharedMemory; ///< By g#.
+
+    std::vector<std::vector<uint32_t>> functionTables; ///< By ft#: the fb# for each call site.
+    std::vector<Interface> interfaces;                 ///< By fp#.
 };
 
 } // namespace weft::shader
