@@ -28,6 +28,7 @@ constexpr Field kOpcode{0, 11};
 constexpr Field kControls{11, 13};
 constexpr Field kSaturate{13, 1};
 constexpr Field kTestNonZero{18, 1};
+constexpr Field kPreciseMask{19, 4};
 constexpr Field kLength{24, 7};
 constexpr Field kCustomDataClass{11, 21};
 constexpr uint32_t kImmediateConstantsClass = 3;
@@ -40,6 +41,7 @@ constexpr Field kExtensionReturnType{6, 4};
 
 constexpr Field kDimension{11, 5};
 constexpr Field kSampleCount{16, 7};
+constexpr Field kDeclaredReturnType{0, 4};
 constexpr Field kGloballyCoherent{16, 1};
 constexpr Field kInterpolation{11, 4};
 constexpr Field kForceEarlyDepthStencil{13, 1};
