@@ -31,11 +31,9 @@ endfunction()
 
 weft_header_library(gsl microsoft/GSL v4.0.0 include)
 weft_header_library(catch2 catchorg/Catch2 v2.13.10 single_include)
-if(WIN32)
-    # Only the sample and the benchmark use these.
-    weft_header_library(glm g-truc/glm 0.9.9.8 .)
-    weft_header_library(stb nothings/stb 8b5f1f3 .)
-endif()
+# Only the sample and the benchmark use these two.
+weft_header_library(glm g-truc/glm 0.9.9.8 .)
+weft_header_library(stb nothings/stb 8b5f1f3 .)
 
 set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
 set(BUILD_SHARED_LIBS OFF)

@@ -1,0 +1,72 @@
+// The draws of the `draws` scene, recorded anew every frame on two deferred contexts by two threads.
+
+#include "debris.h"
+
+#include <condition_variable>
+#include <future>
+#include <thread>
+#include <utility>
+
+namespace bench {
+namespace {
+
+using CommandList = Com<ID3D11CommandList>;
+
+/// A thread that lives as long as the scene, as a game's job threads do. It takes one job at a time.
+class RecordingThread {
+public:
+    using Job = std::packaged_task<CommandList()>;
+
+    std::future<CommandList> start(Job job) {
+        const std::lock_guard lock(mutex_);
+        job_ = std::move(job);
+        jobArrived_.notify_one();
+        return job_.get_future();
+    }
+
+private:
+    void work(const std::stop_token& stop) {
+        std::unique_lock lock(mutex_);
+        while (jobArrived_.wait(lock, stop, [this] { return job_.valid(); })) std::exchange(job_, {})();
+    }
+
+    std::mutex mutex_;
+    std::condition_variable_any jobArrived_;
+    Job job_;
+    std::jthread thread_{[this](const std::stop_token& stop) { work(stop); }};
+};
+
+class DeferredScene final : public Scene {
+public:
+    explicit DeferredScene(const Stage& stage) : immediate_(stage.gpu.context()), debris_(stage) {
+        for (Com<Context>& context : deferred_)
+            check(stage.gpu.device().CreateDeferredContext(0, context.GetAddressOf()), "CreateDeferredContext");
+    }
+
+    void draw(float seconds) override {
+        debris_.beginFrame(seconds);
+        std::future<CommandList> secondHalf = thread_.start(RecordingThread::Job([this] { return record(1); }));
+        immediate_.ExecuteCommandList(record(0).Get(), FALSE);
+        immediate_.ExecuteCommandList(secondHalf.get().Get(), FALSE);
+    }
+
+private:
+    [[nodiscard]] CommandList record(size_t half) const {
+        Context& context = *deferred_.at(half).Get();
+        debris_.draw(context, half, deferred_.size());
+        CommandList list;
+        check(context.FinishCommandList(FALSE, list.GetAddressOf()), "FinishCommandList");
+        return list;
+    }
+
+    Context& immediate_;
+    Debris debris_;
+    std::array<Com<Context>, 2> deferred_;
+    RecordingThread thread_;
+};
+
+} // namespace
+
+std::unique_ptr<Scene> makeDeferredScene(const Stage& stage) { return std::make_unique<DeferredScene>(stage); }
+
+} // namespace bench

@@ -1,0 +1,4 @@
+struct ScreenPoint {
+    float4 clipPosition : SV_Position;
+    float2 uv : TEXCOORD;
+};
