@@ -67,17 +67,14 @@ Dimension dimensionOf(const Program& program, const Instruction& instruction, co
     }
 }
 
-bool isSampleable(Dimension dimension) {
-    using enum Dimension;
-    return dimension >= Texture1D && dimension <= CubeArray && dimension != Texture2DMs &&
-           dimension != Texture2DMsArray;
-}
-
 bool suits(OperandKind kind, File file, Dimension dimension) {
     const bool declared = dimension != Dimension::Unknown;
     const bool raw = dimension == Dimension::RawBuffer;
     const bool structured = dimension == Dimension::StructuredBuffer;
     const bool typed = declared && !raw && !structured;
+    const bool texture = typed && dimension != Dimension::Buffer;
+    const bool multisampled = dimension == Dimension::Texture2DMs || dimension == Dimension::Texture2DMsArray;
+    const bool cube = dimension == Dimension::Cube || dimension == Dimension::CubeArray;
     const bool readOnly = file == File::Resource;
     switch (kind) {
     case OperandKind::Destination: return allows(file, FileAccess::Write);
@@ -90,9 +87,11 @@ bool suits(OperandKind kind, File file, Dimension dimension) {
     case OperandKind::Interface: return file == File::Interface;
     case OperandKind::Stream: return file == File::Stream;
     case OperandKind::Sampler: return file == File::Sampler;
-    case OperandKind::SampledTexture: return readOnly && isSampleable(dimension);
-    case OperandKind::TypedResource: return readOnly && typed;
-    case OperandKind::ResourceOrUav: return declared && file != File::SharedMemory;
+    case OperandKind::SampledTexture: return readOnly && texture && !multisampled;
+    case OperandKind::LoadedResource: return readOnly && typed && !multisampled && !cube;
+    case OperandKind::MultisampledTexture: return readOnly && multisampled;
+    case OperandKind::AnyTexture: return texture;
+    case OperandKind::AnyBuffer: return declared && !texture && file != File::SharedMemory;
     case OperandKind::ResourceOrRasterizer: return (readOnly && typed) || file == File::Rasterizer;
     case OperandKind::TypedUav:
     case OperandKind::WrittenTypedUav: return !readOnly && typed;

@@ -22,8 +22,10 @@ enum class OperandKind : char {
     Stream = 'm',
     Sampler = 'p',
     SampledTexture = 'x',
-    TypedResource = 't',
-    ResourceOrUav = 'q',
+    LoadedResource = 't', ///< A typed buffer, or a texture that is neither a cube nor multisampled.
+    MultisampledTexture = 'M',
+    AnyTexture = 'q',
+    AnyBuffer = 'Q',
     ResourceOrRasterizer = 'z',
     TypedUav = 'u',
     RawMemory = 'r',

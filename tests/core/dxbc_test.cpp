@@ -148,7 +148,8 @@ TEST_CASE("Every instruction assembles and parses", "[dxbc]") {
     const OpcodeInfo& described = info(opcode);
     std::string source = described.stages == stages::kGeometry ? "gs_5_0 dcl_inputprimitive point\n" : "ps_5_0\n";
     source += "dcl_temps 1; dcl_resource_texture2d (float,float,float,float) t0; dcl_uav_raw u1\n"
-              "dcl_uav_typed_buffer (uint,uint,uint,uint) u0; dcl_uav_structured u2, 4\n";
+              "dcl_uav_typed_buffer (uint,uint,uint,uint) u0; dcl_uav_structured u2, 4\n"
+              "dcl_resource_texture2dms (float,float,float,float) t1\n";
     source += described.name;
     const auto examples = std::to_array<std::pair<std::string_view, const char*>>({{"ds", " r0,"},
                                                                                    {"v", " v0,"},
@@ -156,7 +157,8 @@ TEST_CASE("Every instruction assembles and parses", "[dxbc]") {
                                                                                    {"p", " s0,"},
                                                                                    {"xtqz", " t0,"},
                                                                                    {"uUA", " u0,"},
-                                                                                   {"rR", " u1,"},
+                                                                                   {"M", " t1,"},
+                                                                                   {"rRQ", " u1,"},
                                                                                    {"bBC", " u2,"}});
     for (const char kind : described.operands)
         for (const auto& [kinds, text] : examples)

@@ -89,6 +89,8 @@ TEST_CASE("A shader that breaks a promise of Program is refused, with its fault"
         {"vs_5_0 discard_z v0.x", "not allowed in this stage"},
         {"ps_5_0 sample o0, v0, t0, s0", "operand 2 does not suit sample"},
         {"ps_5_0 dcl_resource_raw t0; store_raw t0.x, l(0), l(0)", "does not suit"},
+        {"ps_5_0 dcl_resource_raw t0; resinfo o0, l(0), t0", "does not suit resinfo"},
+        {"ps_5_0 dcl_resource_texturecube (int,int,int,int) t0; ld o0, v0, t0", "does not suit ld"},
         {"ps_5_0 dcl_resource_structured t0, 6", "multiple of 4"},
         {"ps_5_0 dcl_uav_raw u64", "slot is out of range"},
         {"vs_5_0 if_z v0.x", "not closed"},
