@@ -66,7 +66,7 @@ double worstRampError(Format format) {
 
 /// FNV-1a of seeded blocks, enough to reach every mode and shape.
 uint32_t hashOfRandomBlocks(Format format) {
-    std::mt19937 random(1); // NOLINT(cert-msc32-c,cert-msc51-cpp): the hashes depend on it.
+    std::mt19937 random(1);
     uint32_t hash = 2166136261;
     for (uint32_t n = 0; n < 8192; ++n) {
         Bytes block(16);
