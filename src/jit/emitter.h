@@ -1,0 +1,59 @@
+#pragma once
+
+#include "jit/kernel.h"
+
+#include <asmjit/x86.h>
+
+#include <unordered_map>
+
+namespace weft::jit {
+
+namespace x86 = asmjit::x86;
+namespace Inst = x86::Inst;
+
+enum class Bank : uint8_t { General, Vector, Mask };
+constexpr size_t kBankCount = 3;
+
+/// The assembler, the register files of one instruction set, and the constants that follow the code.
+class Emitter {
+public:
+    Emitter(x86::Assembler& assembler, Isa isa, std::vector<uint32_t> data);
+
+    /// While muted, nothing is emitted.
+    void mute(bool muted) { muted_ = muted; }
+    [[nodiscard]] bool wide() const { return isa_ == Isa::Avx512; }
+    [[nodiscard]] uint32_t vectorBytes() const { return lanesOf(isa_) * 4; }
+
+    template <class... Operands>
+    void operator()(asmjit::InstId instruction, const Operands&... operands) {
+        if (!muted_) assembler_.emit(instruction, operands...);
+    }
+    /// Makes the next instruction write only the lanes of `mask`, and zero the rest if asked.
+    void under(const x86::Reg& mask, bool zeroing);
+    asmjit::Label newLabel() { return assembler_.newLabel(); }
+    void bind(const asmjit::Label& label);
+
+    [[nodiscard]] Bank bankOf(Type type) const;
+    [[nodiscard]] uint32_t usableRegisters(Bank bank) const;
+    [[nodiscard]] x86::Reg reg(Type type, uint32_t index) const;
+    [[nodiscard]] x86::Gp frameRegister() const { return assembler_.zbp(); }
+    [[nodiscard]] x86::Mem frame(uint32_t offset) const {
+        return x86::ptr(frameRegister(), static_cast<int32_t>(offset));
+    }
+    /// Between two registers, or a register and memory.
+    void move(Type type, const asmjit::Operand& to, const asmjit::Operand& from);
+
+    [[nodiscard]] x86::Mem data(uint32_t word) const { return x86::ptr(dataLabel_, static_cast<int32_t>(word * 4)); }
+    x86::Mem splatConstant(uint32_t bits);
+    void embedData();
+
+private:
+    x86::Assembler& assembler_;
+    Isa isa_;
+    bool muted_ = false;
+    asmjit::Label dataLabel_;
+    std::vector<uint32_t> data_;
+    std::unordered_map<uint32_t, uint32_t> splats_;
+};
+
+} // namespace weft::jit

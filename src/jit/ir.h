@@ -1,0 +1,145 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+namespace weft::jit {
+
+/// A `Vector` has 32 untyped bits a lane and a `Mask` one truth value a lane. A `Scalar` has 32 bits in all.
+enum class Type : uint8_t { None, Vector, Mask, Scalar, Pointer };
+
+/// Four neighbouring lanes are a quad. Every operation has exactly one defined result, on every CPU.
+enum class Op : uint8_t {
+    // Leaves.
+    Constant,     ///< `immediate` in every lane; a mask is 0 or -1.
+    Table,        ///< One word a lane, from word `immediate` of the function's data.
+    Argument,     ///< The kernel's argument number `immediate`.
+    LocalAddress, ///< Of byte `immediate` of the frame.
+    DataAddress,  ///< Of word `immediate` of the function's data.
+
+    // Lane by lane. These are the operations that `evaluate` defines.
+    FAdd,
+    FSub,
+    FMul,
+    FDiv,
+    FMin, ///< a < b ? a : b
+    FMax, ///< a > b ? a : b
+    FSqrt,
+    MulAdd,        ///< a * b + c, rounded once, like the next two.
+    MulSub,        ///< a * b - c
+    NegatedMulAdd, ///< c - a * b
+    Round,         ///< `immediate` is a Rounding.
+    ToInt,         ///< To the nearest; 0x80000000 when out of range, like the next.
+    Truncate,
+    ToFloat,
+    HalfToFloat, ///< The high 16 bits must be zero.
+    FloatToHalf, ///< Rounds towards zero.
+    Add,         ///< From here to `ShiftRightSigned`, also on scalars; `And` to `Xor` on masks too.
+    Sub,
+    Mul,
+    And,
+    AndNot, ///< ~a & b
+    Or,
+    Xor,
+    ShiftLeft, ///< The count must be below 32.
+    ShiftRight,
+    ShiftRightSigned,
+    Min,
+    Max,
+    MinUnsigned,
+    MaxUnsigned,
+    Add16, ///< On both halves of each lane, like the next four.
+    Sub16,
+    Mul16,
+    MulHigh16,    ///< Unsigned.
+    ShiftRight16, ///< By `immediate`.
+    FCompare,     ///< `immediate` is a FloatTest.
+    Equal,
+    Greater,
+    Select, ///< a ? b : c
+
+    // Within each quad.
+    Shuffle,        ///< Two lanes of a, then two of b, chosen by the four 2-bit fields of `immediate`.
+    InterleaveLow,  ///< a0 b0 a1 b1
+    InterleaveHigh, ///< a2 b2 a3 b3
+    PackTo16,       ///< The lanes of a, then of b, saturated to signed 16 bits.
+    PackTo8,        ///< The signed 16-bit halves of a, then of b, saturated to unsigned 8 bits.
+    ShuffleBytes,   ///< The bytes of a that the bytes of b number; zero where those are negative.
+
+    // Across lanes, and on scalars.
+    Splat,
+    Lane,     ///< Lane `immediate` of a, as a scalar.
+    MaskBits, ///< A bit a lane.
+    Compress, ///< The lanes of a whose bit is set in the scalar b, moved to the front. The rest are unspecified.
+    TrailingZeros,
+    CountBits,
+    Choose,  ///< a `Test(detail)` b ? c : d
+    Advance, ///< Pointer a plus the unsigned scalar b, if any, plus `immediate`.
+
+    // Memory at pointer a, plus the unsigned scalar b, if any, plus `immediate`.
+    Load,
+    LoadSplat,
+    LoadQuad,    ///< c with quad `detail` replaced; with no c, all quads are loaded with the same.
+    Gather,      ///< Here b is a vector of offsets, as for the next.
+    GatherPairs, ///< In each quad, 8 bytes for each of its lanes `detail` and `detail` + 1.
+    Store,       ///< Of c.
+    StoreQuad,   ///< Of quad `detail` of c.
+
+    // Structured control flow. A value cannot be used after the end of the construct that defines it.
+    If, ///< a `Test(detail)` b
+    EndIf,
+    Loop,
+    ExitIf, ///< Leaves the innermost loop.
+    EndLoop,
+};
+
+enum class Rounding : uint8_t { Nearest, Down, Up, TowardsZero };
+/// Numbered as the x86 predicates. Only `NotEqual` and `Unordered` hold for a NaN.
+enum class FloatTest : uint8_t { Equal, Less, LessEqual, Unordered, NotEqual };
+/// On unsigned scalars, or on pointers.
+enum class Test : uint8_t { Equal, NotEqual, Less, GreaterEqual };
+
+/// The index of a node. 0 is no node.
+using Id = uint32_t;
+
+struct Node {
+    Op op = Op::Constant;
+    Type type = Type::None;
+    uint8_t detail = 0;
+    bool invariant = false; ///< A load from memory that does not change while the kernel runs.
+    int32_t immediate = 0;
+    std::array<Id, 4> arguments{};
+
+    bool operator==(const Node&) const = default;
+};
+
+constexpr bool isLanewise(Op op) { return op >= Op::FAdd && op <= Op::Select; }
+constexpr bool hasEffect(Op op) { return op >= Op::Store; }
+/// A lazy node is as cheap to make as to reload, so it is made where it is used and is not in the schedule.
+constexpr bool isLazy(const Node& node) {
+    return node.op <= Op::DataAddress || (node.op == Op::LoadSplat && node.invariant);
+}
+bool isCommutative(Op op);
+
+/// One lane of a lanewise operation.
+uint32_t evaluate(Op op, int32_t immediate, uint32_t a, uint32_t b, uint32_t c);
+bool holds(Test test, uint64_t a, uint64_t b);
+
+constexpr uint32_t kMaxArguments = 8;
+/// The frame starts with the arguments, 8 bytes each; the locals follow.
+constexpr uint32_t kArgumentBytes = kMaxArguments * 8;
+
+struct Function {
+    uint32_t lanes = 0; ///< Of one machine vector.
+    std::vector<Node> nodes;
+    std::vector<Id> schedule;
+    std::vector<uint32_t> data;
+    uint32_t localEnd = kArgumentBytes;
+};
+
+/// Drops what no effect needs. A store to one of `variables`, the offsets of locals that are only ever loaded and
+/// stored whole, is needed only if a load from it is.
+void removeDeadCode(Function& function, const std::vector<uint32_t>& variables);
+
+} // namespace weft::jit

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "jit/ir.h"
+
+#include <cstddef>
+#include <cstring>
+#include <memory>
+#include <string_view>
+
+namespace weft::jit {
+
+enum class Isa : uint8_t { Avx2, Avx512 };
+
+constexpr uint32_t lanesOf(Isa isa) { return isa == Isa::Avx512 ? 16 : 8; }
+bool cpuSupports(Isa isa);
+/// The instruction set of that name, or the CPU's best for none. Throws std::runtime_error if there is none to use.
+Isa chooseIsa(std::string_view name);
+
+/// The memory that a running kernel keeps its arguments, variables and spills in. Kernels use no stack to speak of,
+/// so they can run on a program's own threads.
+class Frame {
+public:
+    std::byte* reserve(size_t bytes) {
+        if (bytes > lines_.size() * sizeof(Line)) lines_.resize(bytes / sizeof(Line) + 1);
+        return reinterpret_cast<std::byte*>(lines_.data());
+    }
+
+private:
+    struct alignas(64) Line {
+        std::array<std::byte, 64> bytes;
+    };
+    std::vector<Line> lines_;
+};
+
+/// Machine code for a function. It must run inside a FloatMode.
+class Kernel {
+public:
+    /// Throws std::bad_alloc if there is no room for the code.
+    Kernel(const Function& function, Isa isa);
+
+    /// Each argument is a pointer or a uint32_t.
+    template <class... Arguments>
+    void operator()(Frame& frame, Arguments... arguments) const {
+        static_assert(sizeof...(arguments) <= kMaxArguments);
+        std::byte* base = frame.reserve(frameBytes_);
+        std::byte* next = base;
+        ((new (next) Arguments(arguments), next += 8), ...);
+        reinterpret_cast<void (*)(std::byte*)>(code_.get())(base);
+    }
+
+private:
+    struct Release {
+        void operator()(void* code) const;
+    };
+    std::unique_ptr<void, Release> code_;
+    uint32_t frameBytes_ = 0;
+};
+
+/// While it lives, the thread rounds to nearest, flushes denormals and raises no floating-point exception.
+class FloatMode {
+public:
+    FloatMode();
+    ~FloatMode();
+    FloatMode(const FloatMode&) = delete;
+    FloatMode& operator=(const FloatMode&) = delete;
+
+private:
+    uint32_t saved_;
+};
+
+} // namespace weft::jit

@@ -1,0 +1,415 @@
+#include "jit/lower.h"
+
+#include "jit/registers.h"
+
+#include <gsl/assert>
+
+#include <algorithm>
+#include <bit>
+
+namespace weft::jit {
+namespace {
+
+using asmjit::Imm;
+using asmjit::InstId;
+using asmjit::Operand;
+
+constexpr uint32_t kVexRegisters = 0xffff; ///< Those that instructions with no AVX-512 form can name.
+
+/// For the operations that are one instruction, whose last source may be in memory.
+InstId vectorInstruction(Op op, bool wide) {
+    switch (op) {
+    case Op::FAdd: return Inst::kIdVaddps;
+    case Op::FSub: return Inst::kIdVsubps;
+    case Op::FMul: return Inst::kIdVmulps;
+    case Op::FDiv: return Inst::kIdVdivps;
+    case Op::FMin: return Inst::kIdVminps;
+    case Op::FMax: return Inst::kIdVmaxps;
+    case Op::FSqrt: return Inst::kIdVsqrtps;
+    case Op::ToInt: return Inst::kIdVcvtps2dq;
+    case Op::Truncate: return Inst::kIdVcvttps2dq;
+    case Op::ToFloat: return Inst::kIdVcvtdq2ps;
+    case Op::Add: return Inst::kIdVpaddd;
+    case Op::Sub: return Inst::kIdVpsubd;
+    case Op::Mul: return Inst::kIdVpmulld;
+    case Op::And: return wide ? Inst::kIdVpandd : Inst::kIdVpand;
+    case Op::AndNot: return wide ? Inst::kIdVpandnd : Inst::kIdVpandn;
+    case Op::Or: return wide ? Inst::kIdVpord : Inst::kIdVpor;
+    case Op::Xor: return wide ? Inst::kIdVpxord : Inst::kIdVpxor;
+    case Op::ShiftLeft: return Inst::kIdVpsllvd;
+    case Op::ShiftRight: return Inst::kIdVpsrlvd;
+    case Op::ShiftRightSigned: return Inst::kIdVpsravd;
+    case Op::Min: return Inst::kIdVpminsd;
+    case Op::Max: return Inst::kIdVpmaxsd;
+    case Op::MinUnsigned: return Inst::kIdVpminud;
+    case Op::MaxUnsigned: return Inst::kIdVpmaxud;
+    case Op::Add16: return Inst::kIdVpaddw;
+    case Op::Sub16: return Inst::kIdVpsubw;
+    case Op::Mul16: return Inst::kIdVpmullw;
+    case Op::MulHigh16: return Inst::kIdVpmulhuw;
+    case Op::Equal: return Inst::kIdVpcmpeqd;
+    case Op::Greater: return Inst::kIdVpcmpgtd;
+    case Op::InterleaveLow: return Inst::kIdVpunpckldq;
+    case Op::InterleaveHigh: return Inst::kIdVpunpckhdq;
+    case Op::PackTo16: return Inst::kIdVpackssdw;
+    case Op::PackTo8: return Inst::kIdVpackuswb;
+    default: Expects(op == Op::ShuffleBytes); return Inst::kIdVpshufb;
+    }
+}
+
+/// Picks from a list that is in the order of the operations from `first` on.
+InstId pick(Op op, Op first, std::initializer_list<InstId> instructions) {
+    return instructions.begin()[static_cast<size_t>(op) - static_cast<size_t>(first)];
+}
+
+/// For each 8-bit mask, the numbers of its set bits, a byte each.
+constexpr std::array<uint64_t, 256> kCompressOrders = [] {
+    std::array<uint64_t, 256> orders{};
+    for (uint32_t mask = 0; mask < 256; ++mask) {
+        for (uint32_t rest = mask, i = 0; rest; rest &= rest - 1, ++i)
+            orders[mask] |= uint64_t(std::countr_zero(rest)) << i * 8;
+    }
+    return orders;
+}();
+
+class Lowering {
+public:
+    Lowering(const Function& function, Emitter& emit, Registers& registers)
+        : function_(function), emit_(emit), registers_(registers) {}
+
+    void run() {
+        for (position_ = 0; position_ < function_.schedule.size(); ++position_) {
+            node_ = function_.nodes[function_.schedule[position_]];
+            registers_.begin(position_);
+            if (node_.op >= Op::If)
+                control();
+            else if (node_.op >= Op::Load)
+                memory();
+            else if (emit_.bankOf(node_.type) == Bank::General)
+                scalar();
+            else
+                vector();
+            registers_.end();
+        }
+    }
+
+private:
+    struct Construct {
+        asmjit::Label start;
+        asmjit::Label end;
+        Registers::Holders before;
+        bool isLoop;
+    };
+
+    [[nodiscard]] Id argument(size_t i) const { return node_.arguments[i]; }
+    [[nodiscard]] const Node& source(size_t i) const { return function_.nodes[argument(i)]; }
+    [[nodiscard]] bool isConstant(size_t i) const { return source(i).op == Op::Constant; }
+    [[nodiscard]] bool isZero(size_t i) const { return isConstant(i) && source(i).immediate == 0; }
+    x86::Reg use(size_t i) { return registers_.use(argument(i)); }
+    Operand useOrMemory(size_t i) { return registers_.useOrMemory(argument(i)); }
+    [[nodiscard]] bool isReusable(size_t i) const {
+        return registers_.inRegister(argument(i)) && registers_.dies(argument(i));
+    }
+    [[nodiscard]] x86::Reg half(const x86::Reg& reg) const {
+        return emit_.wide() ? x86::Reg(x86::ymm(reg.id())) : x86::Reg(x86::xmm(reg.id()));
+    }
+
+    // Sources are fetched in separate statements, since the order decides who gets which register.
+    template <class... Extra>
+    void unary(InstId instruction, const Operand& from, const Extra&... extra) {
+        emit_(instruction, registers_.define(), from, extra...);
+    }
+    template <class... Extra>
+    void binary(InstId instruction, size_t first, size_t second, const Extra&... extra) {
+        const x86::Reg left = use(first);
+        const Operand right = useOrMemory(second);
+        emit_(instruction, registers_.define(), left, right, extra...);
+    }
+
+    void vector() {
+        const Imm immediate(node_.immediate);
+        switch (node_.op) {
+        case Op::MulAdd:
+        case Op::MulSub:
+        case Op::NegatedMulAdd: return fusedMultiply();
+        case Op::Round:
+            return unary(emit_.wide() ? Inst::kIdVrndscaleps : Inst::kIdVroundps, useOrMemory(0),
+                         Imm(node_.immediate | 8));
+        case Op::HalfToFloat: return halfToFloat();
+        case Op::FloatToHalf: return floatToHalf();
+        case Op::ShiftRight16: return unary(Inst::kIdVpsrlw, use(0), immediate);
+        case Op::FCompare: return binary(Inst::kIdVcmpps, 0, 1, immediate);
+        case Op::Select: return select();
+        case Op::Shuffle:
+            if (argument(0) == argument(1)) return unary(Inst::kIdVpshufd, useOrMemory(0), immediate);
+            return binary(Inst::kIdVshufps, 0, 1, immediate);
+        case Op::Splat: return splat();
+        case Op::Compress: return compress();
+        default: return plainVector();
+        }
+    }
+
+    void plainVector() {
+        const Op op = node_.op;
+        if (op >= Op::And && op <= Op::Xor && emit_.bankOf(node_.type) == Bank::Mask)
+            return binary(pick(op, Op::And, {Inst::kIdKandw, Inst::kIdKandnw, Inst::kIdKorw, Inst::kIdKxorw}), 0, 1);
+        if (op >= Op::ShiftLeft && op <= Op::ShiftRightSigned && isConstant(1))
+            return unary(pick(op, Op::ShiftLeft, {Inst::kIdVpslld, Inst::kIdVpsrld, Inst::kIdVpsrad}), use(0),
+                         Imm(source(1).immediate));
+        const InstId instruction = vectorInstruction(op, emit_.wide());
+        if (!argument(1)) return unary(instruction, useOrMemory(0));
+        const bool swap = isCommutative(op) && !registers_.inRegister(argument(0)) &&
+                          (registers_.inRegister(argument(1)) || source(1).op == Op::LoadSplat);
+        binary(instruction, swap, !swap);
+    }
+
+    void fusedMultiply() {
+        size_t factor = 0;
+        size_t other = 1;
+        if (!isReusable(factor) && (isReusable(other) || !registers_.inRegister(argument(factor))))
+            std::swap(factor, other);
+        if (isReusable(2) || !isReusable(factor)) {
+            const x86::Reg left = use(factor);
+            const Operand right = useOrMemory(other);
+            emit_(pick(node_.op, Op::MulAdd, {Inst::kIdVfmadd231ps, Inst::kIdVfmsub231ps, Inst::kIdVfnmadd231ps}),
+                  registers_.defineFrom(argument(2)), left, right);
+            return;
+        }
+        use(factor);
+        const bool addendFirst = registers_.inRegister(argument(2));
+        const x86::Reg left = use(addendFirst ? 2 : other);
+        const Operand right = useOrMemory(addendFirst ? other : 2);
+        const InstId instruction =
+            addendFirst
+                ? pick(node_.op, Op::MulAdd, {Inst::kIdVfmadd132ps, Inst::kIdVfmsub132ps, Inst::kIdVfnmadd132ps})
+                : pick(node_.op, Op::MulAdd, {Inst::kIdVfmadd213ps, Inst::kIdVfmsub213ps, Inst::kIdVfnmadd213ps});
+        emit_(instruction, registers_.defineFrom(argument(factor)), left, right);
+    }
+
+    void halfToFloat() {
+        const x86::Reg from = use(0);
+        const x86::Reg result = registers_.define();
+        if (emit_.wide()) {
+            emit_(Inst::kIdVpmovdw, half(result), from);
+        } else {
+            emit_(Inst::kIdVpackusdw, result, from, from);
+            emit_(Inst::kIdVpermq, result, result, Imm(8));
+        }
+        emit_(Inst::kIdVcvtph2ps, result, half(result));
+    }
+
+    void floatToHalf() {
+        const x86::Reg from = use(0);
+        const x86::Reg result = registers_.define();
+        emit_(Inst::kIdVcvtps2ph, half(result), from, Imm(static_cast<int>(Rounding::TowardsZero)));
+        emit_(Inst::kIdVpmovzxwd, result, half(result));
+    }
+
+    void select() {
+        const x86::Reg mask = use(0);
+        if (!emit_.wide()) {
+            if (isZero(2)) return binary(Inst::kIdVpand, 0, 1);
+            if (isZero(1)) return binary(Inst::kIdVpandn, 0, 2);
+            return binary(Inst::kIdVblendvps, 2, 1, mask);
+        }
+        const bool zeroing = isZero(2);
+        const x86::Reg otherwise = zeroing ? x86::Reg() : use(2);
+        const Operand chosen = useOrMemory(1);
+        const x86::Reg result = registers_.define();
+        emit_.under(mask, zeroing);
+        if (zeroing)
+            emit_(Inst::kIdVmovups, result, chosen);
+        else
+            emit_(Inst::kIdVblendmps, result, otherwise, chosen);
+    }
+
+    void splat() {
+        if (!registers_.inRegister(argument(0))) return unary(Inst::kIdVbroadcastss, registers_.memory(argument(0)));
+        const x86::Reg from = use(0);
+        if (emit_.wide()) return unary(Inst::kIdVpbroadcastd, from);
+        const x86::Reg result = registers_.define();
+        emit_(Inst::kIdVmovd, half(result), from);
+        emit_(Inst::kIdVpbroadcastd, result, half(result));
+    }
+
+    void compress() {
+        const x86::Reg from = use(0);
+        const x86::Reg bits = use(1);
+        if (emit_.wide()) {
+            const x86::Reg mask = registers_.temporary(Type::Mask);
+            emit_(Inst::kIdKmovw, mask, bits);
+            const x86::Reg result = registers_.define();
+            emit_.under(mask, true);
+            emit_(Inst::kIdVpcompressd, result, from);
+            return;
+        }
+        const x86::Reg table = registers_.temporary(Type::Pointer);
+        const x86::Reg order = registers_.temporary(Type::Vector);
+        emit_(Inst::kIdMov, table, Imm(kCompressOrders.data()));
+        emit_(Inst::kIdVpmovzxbd, order,
+              x86::ptr(table.as<x86::Gp>(), emit_.reg(Type::Pointer, bits.id()).as<x86::Gp>(), 3));
+        emit_(Inst::kIdVpermd, registers_.define(), order, from);
+    }
+
+    void scalar() {
+        switch (node_.op) {
+        case Op::Lane:
+            return unary(Inst::kIdMov, registers_.memory(argument(0)).cloneAdjusted(int64_t{node_.immediate} * 4));
+        case Op::MaskBits: return unary(emit_.wide() ? Inst::kIdKmovw : Inst::kIdVmovmskps, use(0));
+        case Op::TrailingZeros: return unary(Inst::kIdTzcnt, use(0));
+        case Op::CountBits: return unary(Inst::kIdPopcnt, use(0));
+        case Op::Advance: return unary(Inst::kIdLea, registers_.address(node_));
+        case Op::Choose: return choose();
+        default: return scalarArithmetic();
+        }
+    }
+
+    void scalarArithmetic() {
+        const Op op = node_.op;
+        Expects(op >= Op::Add && op <= Op::ShiftRightSigned);
+        if (op == Op::AndNot) {
+            use(1);
+            const x86::Reg inverted = use(0);
+            const x86::Reg other = use(1);
+            return unary(Inst::kIdAndn, inverted, other);
+        }
+        if (op == Op::Mul && isConstant(1)) return unary(Inst::kIdImul, use(0), Imm(source(1).immediate));
+        if (op >= Op::ShiftLeft && !isConstant(1)) {
+            const x86::Reg count = use(1);
+            return unary(pick(op, Op::ShiftLeft, {Inst::kIdShlx, Inst::kIdShrx, Inst::kIdSarx}), use(0), count);
+        }
+        const bool swap = isCommutative(op) && !isReusable(0) && isReusable(1);
+        const Operand right = useOrMemory(!swap);
+        emit_(pick(op, Op::Add,
+                   {Inst::kIdAdd, Inst::kIdSub, Inst::kIdImul, Inst::kIdAnd, Inst::kIdNone, Inst::kIdOr, Inst::kIdXor,
+                    Inst::kIdShl, Inst::kIdShr, Inst::kIdSar}),
+              registers_.defineFrom(argument(swap)), right);
+    }
+
+    /// Sets the flags, and returns the condition under which the node's test holds.
+    x86::CondCode compare() {
+        const x86::Reg left = use(0);
+        emit_(Inst::kIdCmp, left, useOrMemory(1));
+        constexpr std::array kCodes{x86::CondCode::kE, x86::CondCode::kNE, x86::CondCode::kB, x86::CondCode::kAE};
+        return kCodes[node_.detail];
+    }
+
+    void choose() {
+        // Loading a register leaves the flags alone.
+        const x86::CondCode code = compare();
+        const x86::Reg chosen = use(2);
+        emit_(Inst::cmovccFromCond(code), registers_.defineFrom(argument(3)), chosen);
+    }
+
+    void memory() {
+        if (node_.op == Op::Gather || node_.op == Op::GatherPairs) return gather();
+        x86::Mem address = registers_.address(node_);
+        const bool wide = emit_.wide();
+        switch (node_.op) {
+        case Op::Load: return emit_.move(node_.type, registers_.define(), address);
+        case Op::LoadSplat: return unary(Inst::kIdVbroadcastss, address);
+        case Op::Store: return emit_.move(source(2).type, address, use(2));
+        case Op::LoadQuad:
+            if (!argument(2)) return unary(wide ? Inst::kIdVbroadcastf32x4 : Inst::kIdVbroadcastf128, address);
+            return unary(wide ? Inst::kIdVinsertf32x4 : Inst::kIdVinsertf128, use(2), address, Imm(node_.detail));
+        default:
+            if (node_.detail == 0) return emit_(Inst::kIdVmovups, address, x86::xmm(use(2).id()));
+            return emit_(wide ? Inst::kIdVextractf32x4 : Inst::kIdVextractf128, address, use(2), Imm(node_.detail));
+        }
+    }
+
+    // Loads and blends beat the gather instructions on AMD, and on Intel with the Downfall microcode.
+    void gather() {
+        const bool pairs = node_.op == Op::GatherPairs;
+        const x86::Mem offsets = registers_.memory(argument(1));
+        x86::Mem address = registers_.address(node_);
+        const x86::Reg index = registers_.temporary(Type::Scalar);
+        address.setIndex(emit_.reg(Type::Pointer, index.id()));
+        const x86::Ymm piece = x86::ymm(registers_.temporary(Type::Vector, kVexRegisters).id());
+
+        const auto gatherHalf = [&](uint32_t firstLane) {
+            const x86::Reg whole = registers_.temporary(Type::Vector, kVexRegisters);
+            const x86::Ymm result = x86::ymm(whole.id());
+            for (uint32_t i = 0; i < (pairs ? 4U : 8U); ++i) {
+                const uint32_t lane = firstLane + (pairs ? i / 2 * 4 + node_.detail + i % 2 : i);
+                emit_(Inst::kIdMov, index, offsets.cloneAdjusted(int64_t{lane} * 4));
+                emit_(pairs ? Inst::kIdVpbroadcastq : Inst::kIdVpbroadcastd, i ? piece : result, address);
+                if (i) emit_(Inst::kIdVpblendd, result, result, piece, Imm(pairs ? 3 << i * 2 : 1 << i));
+            }
+            return whole;
+        };
+        const x86::Reg result = gatherHalf(0);
+        if (emit_.wide()) emit_(Inst::kIdVinserti64x4, result, result, half(gatherHalf(8)), Imm(1));
+        registers_.defineAs(result);
+    }
+
+    [[nodiscard]] Op opAt(uint32_t position) const { return function_.nodes[function_.schedule[position]].op; }
+
+    void control() {
+        switch (node_.op) {
+        case Op::If: {
+            const asmjit::Label end = emit_.newLabel();
+            emit_(Inst::jccFromCond(x86::negateCond(compare())), end);
+            constructs_.push_back({{}, end, registers_.holders(), false});
+            return;
+        }
+        case Op::Loop:
+            registers_.keepOnly({});
+            constructs_.push_back({emit_.newLabel(), emit_.newLabel(), {}, true});
+            return emit_.bind(constructs_.back().start);
+        case Op::ExitIf: {
+            const Construct& loop =
+                *std::find_if(constructs_.rbegin(), constructs_.rend(), [](const Construct& c) { return c.isLoop; });
+            if (opAt(position_ + 1) == Op::EndLoop)
+                return emit_(Inst::jccFromCond(x86::negateCond(compare())), loop.start);
+            return emit_(Inst::jccFromCond(compare()), loop.end);
+        }
+        default:
+            if (node_.op == Op::EndLoop && opAt(position_ - 1) != Op::ExitIf)
+                emit_(Inst::kIdJmp, constructs_.back().start);
+            registers_.keepOnly(constructs_.back().before);
+            emit_.bind(constructs_.back().end);
+            constructs_.pop_back();
+        }
+    }
+
+    const Function& function_;
+    Emitter& emit_;
+    Registers& registers_;
+    std::vector<Construct> constructs_;
+    uint32_t position_ = 0;
+    Node node_;
+};
+
+} // namespace
+
+uint32_t lower(const Function& function, Isa isa, x86::Assembler& assembler) {
+    Emitter emit(assembler, isa, function.data);
+    Registers registers(function, emit);
+    emit.mute(true);
+    Lowering(function, emit, registers).run();
+    const uint32_t frameBytes = registers.assignHomes();
+
+    asmjit::FuncDetail signature;
+    signature.init(asmjit::FuncSignatureT<void, void*>(asmjit::CallConvId::kCDecl), assembler.environment());
+    asmjit::FuncFrame stack;
+    stack.init(signature);
+    stack.setAvxEnabled();
+    stack.setAvxCleanup();
+    stack.addDirtyRegs(asmjit::RegGroup::kGp, registers.touched(Bank::General));
+    stack.addDirtyRegs(asmjit::RegGroup::kVec, registers.touched(Bank::Vector));
+    asmjit::FuncArgsAssignment arguments(&signature);
+    arguments.assignAll(emit.frameRegister());
+    arguments.updateFuncFrame(stack);
+    stack.finalize();
+
+    emit.mute(false);
+    assembler.emitProlog(stack);
+    assembler.emitArgsAssignment(stack, arguments);
+    Lowering(function, emit, registers).run();
+    assembler.emitEpilog(stack);
+    emit.embedData();
+    return frameBytes;
+}
+
+} // namespace weft::jit
