@@ -14,6 +14,7 @@ struct Usage {
     bool writesDepth = false;
     bool writesCoverage = false;
     bool readsPrimitiveId = false;
+    bool runsPerSample = false;
     /// The first instruction that `translate` cannot compile.
     std::optional<Opcode> unsupported;
 };

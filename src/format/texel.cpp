@@ -1,0 +1,134 @@
+#include "format/texel.h"
+
+#include "jit/maths.h"
+
+#include <algorithm>
+
+namespace weft::format {
+namespace {
+
+using namespace jit;
+
+constexpr uint32_t largest(uint32_t width) { return ~0U >> (32 - width); }
+
+Float srgbToLinear(Float value) {
+    const Float curve = polynomial(
+        value - 1.0F, {1.0F, 2.2748742F, 1.50885633F, 0.184458344F, -0.0525413765F, -0.0343860558F, -0.0303785092F});
+    return select(value <= 0.04045F, value * (1 / 12.92F), curve);
+}
+
+Float linearToSrgb(Float value) {
+    const Float curve =
+        polynomial(sqrt(sqrt(value)), {-0.0650813091F, 0.199953621F, 1.11208961F, -0.323431682F, 0.0764924975F});
+    return select(value <= 0.0031308F, value * 12.92F, curve);
+}
+
+Int unpackChannel(const Channel& channel, const Int4& words) {
+    const uint32_t width = channel.bits;
+    const uint32_t shift = channel.offset % 32;
+    const Int word = words[channel.offset / 32];
+    const Int field = shift + width == 32 ? word >> shift : (word >> shift) & largest(width);
+    const auto signedField = [&] { return shiftRightSigned(word << (32 - shift - width), 32 - width); };
+    switch (channel.numeric) {
+    case Numeric::Unorm: return Int{unormToFloat(field, width)};
+    case Numeric::Srgb: return Int{srgbToLinear(unormToFloat(field, width))};
+    case Numeric::Snorm: return Int{max(unormToFloat(signedField(), width - 1), -1.0F)};
+    case Numeric::Sint: return signedField();
+    case Numeric::Float:
+        return width == 32 ? word : Int{make<Float>(Op::HalfToFloat, width == 16 ? field : field << (15 - width))};
+    case Numeric::SharedExponent: return Int{toFloat(field) * Float{((word >> 27) + (127 - 24)) << 23}};
+    default: return field;
+    }
+}
+
+/// The 11-bit and 10-bit floats are halves without the sign and the last digits.
+Int toSmallFloat(Float value, uint32_t width) {
+    return select(isNan(value), largest(width), floatToHalf(max(value, 0.0F)) >> (15 - width));
+}
+
+/// The result may have bits set above the channel only if it is signed.
+Int packChannel(const Channel& channel, Int value) {
+    const uint32_t width = channel.bits;
+    const Float real{value};
+    if (width == 32) return value;
+    switch (channel.numeric) {
+    case Numeric::Unorm: return floatToUnorm(real, width);
+    case Numeric::Srgb: return toInt(linearToSrgb(saturate(real)) * static_cast<float>(largest(width)));
+    case Numeric::Snorm:
+        return toInt(select(isNan(real), 0.0F, clamp(real, -1.0F, 1.0F)) * static_cast<float>(largest(width - 1)));
+    case Numeric::Sint: return clamp(value, ~largest(width - 1), largest(width - 1));
+    case Numeric::Float: return width == 16 ? floatToHalf(real) : toSmallFloat(real, width);
+    default: return minUnsigned(value, largest(width));
+    }
+}
+
+Int packSharedExponent(const Int4& values) {
+    std::array<Float, 3> color;
+    for (size_t i = 0; i < 3; ++i) color[i] = clamp(Float{values[i]}, 0.0F, 65408.0F);
+    // Adding half a unit of the 9-bit mantissa finds the exponent after rounding.
+    const Int exponent = (Int{max(max(color[0], color[1]), max(color[2], 0x1p-16F))} + 0x4000) >> 23;
+    const Float scale{(Int(127 + 127 + 8) - exponent) << 23};
+    Int word = (exponent - (127 - 16)) << 27;
+    for (uint32_t i = 0; i < 3; ++i) word = word | toInt(color[i] * scale) << i * 9;
+    return word;
+}
+
+void place(Int4& words, const Channel& channel, Int field) {
+    words[channel.offset / 32] = words[channel.offset / 32] | field << channel.offset % 32;
+}
+
+} // namespace
+
+Numeric numericOf(const FormatInfo& format) {
+    const auto* channel = std::ranges::find_if(format.channels, [](const Channel& c) { return c.bits != 0; });
+    return channel == format.channels.end() ? Numeric::Typeless : channel->numeric;
+}
+
+bool isInteger(const FormatInfo& format) {
+    return numericOf(format) == Numeric::Uint || numericOf(format) == Numeric::Sint;
+}
+
+Float unormToFloat(Int bits, uint32_t width) {
+    const auto scale = static_cast<float>(largest(width));
+    // The largest value must give exactly one.
+    const bool multiplies = (Float(scale) * (Float(1.0F) / scale)).isSame(Float(1.0F));
+    return multiplies ? toFloat(bits) * (Float(1.0F) / scale) : toFloat(bits) / scale;
+}
+
+Int floatToUnorm(Float value, uint32_t width) { return toInt(saturate(value) * static_cast<float>(largest(width))); }
+
+Int4 unpack(const FormatInfo& format, const Int4& words) {
+    Int4 values{0, 0, 0, isInteger(format) ? Int(1) : Int{Float(1.0F)}};
+    for (size_t i = 0; i < 4; ++i) {
+        if (format.channels[i].bits) values[i] = unpackChannel(format.channels[i], words);
+    }
+    return values;
+}
+
+Int4 pack(const FormatInfo& format, const Int4& values) {
+    if (numericOf(format) == Numeric::SharedExponent) return {packSharedExponent(values)};
+    Int4 words;
+    for (size_t i = 0; i < 4; ++i) {
+        const Channel& channel = format.channels[i];
+        if (!channel.bits) continue;
+        const bool isSigned = channel.numeric == Numeric::Snorm || channel.numeric == Numeric::Sint;
+        place(words, channel, packChannel(channel, values[i]) & (isSigned ? largest(channel.bits) : ~0U));
+    }
+    return words;
+}
+
+Int4 packBits(const FormatInfo& format, const Int4& values) {
+    Int4 words;
+    for (size_t i = 0; i < 4; ++i) {
+        if (format.channels[i].bits) place(words, format.channels[i], values[i] & largest(format.channels[i].bits));
+    }
+    return words;
+}
+
+std::array<uint32_t, 4> bitsOfChannels(const FormatInfo& format, uint32_t channelMask) {
+    const auto all = [&](uint32_t channel) { return Int(channelMask >> channel & 1 ? -1 : 0); };
+    const Int4 words = packBits(format, {all(0), all(1), all(2), all(3)});
+    return {words[0].constant(), words[1].constant(), words[2].constant(), words[3].constant()};
+}
+
+} // namespace weft::format

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "shader/machine.h"
+
+namespace weft::shader {
+
+/// A point where paths of control flow meet. Each lane brings its own values of the cells that the paths may write.
+class Join {
+public:
+    /// With `flat`, every arrival must be in the IR's current construct, and no variables are needed.
+    Join(Machine& machine, std::vector<uint32_t> cells, bool flat = false);
+
+    /// For a join that lanes may reach in any iteration of a loop: no arrival is known to be the first.
+    void expectRepeats() { isFirst_ = false; }
+    /// Keeps the machine's cells for these lanes.
+    void arrive(jit::Mask lanes);
+    /// Gives the machine the lanes that have arrived, and their cells. `uniform` may name cells whose lanes are equal.
+    void resume(const std::vector<bool>& uniform = {});
+    /// Makes it empty again.
+    void clear();
+
+    [[nodiscard]] jit::Mask lanes() const { return flat_ ? flatLanes_ : lanes_.get(); }
+
+private:
+    Machine& machine_;
+    std::vector<uint32_t> cells_;
+    bool flat_;
+    bool isFirst_ = true;
+    jit::Variable<jit::Mask> lanes_;
+    std::vector<jit::Variable<jit::Int>> values_;
+    jit::Mask flatLanes_ = false;
+    std::vector<jit::Int> flatValues_;
+};
+
+} // namespace weft::shader
