@@ -15,12 +15,17 @@ struct QueryResult {
 };
 
 /// One class serves every kind of query: the API picks what it needs from the result.
-/// As a predicate, it is true if any sample passed.
 class Query : public RefCounted {
+public:
+    /// As a predicate, it is true if one of the streams in that mask overflowed or, with none, if any sample passed.
+    explicit Query(uint32_t overflowStreams = 0) : overflowStreams_(overflowStreams) {}
+    [[nodiscard]] bool isTrue(const QueryResult& result) const;
+
 private:
     friend class Recorder;
     friend class Replayer;
 
+    uint32_t overflowStreams_;
     uint64_t endsRecorded_ = 0;
     uint64_t ticket_ = 0;
     std::atomic<uint64_t> endsFinished_{0};
@@ -31,7 +36,7 @@ private:
     std::optional<raster::Statistics> start_;
 };
 
-/// Draws, clears, copies, updates and mipmap generation are skipped while the predicate equals `value`.
+/// Draws, dispatches, clears, copies, updates and mipmap generation are skipped while the predicate equals `value`.
 struct Predication {
     Query* predicate = nullptr;
     bool value = false;

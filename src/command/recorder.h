@@ -70,6 +70,16 @@ public:
     void draw(const raster::DrawCall& call);
     /// Reads the five (indexed) or four words of the call from `arguments` at replay.
     void drawIndirect(raster::Resource& arguments, uint32_t offset, bool indexed);
+    /// Draws the vertices that stream output wrote to the first vertex buffer.
+    void drawAuto();
+    void dispatch(const std::array<uint32_t, 3>& groups);
+    void dispatchIndirect(raster::Resource& arguments, uint32_t offset);
+
+    /// Sets the byte at which stream output goes on in a buffer. Binding the buffer does not.
+    void setFilledSize(raster::Resource& buffer, uint32_t bytes);
+    /// These two are for the hidden counter of an unordered-access view.
+    void setCounter(raster::View& view, uint32_t value);
+    void copyCounter(raster::Resource& target, uint32_t offset, raster::View& view);
 
     /// Converts the colour to the view's format. With rectangles, only they are cleared, clipped to the view.
     void clearColor(raster::View& view, const std::array<float, 4>& color, gsl::span<const raster::Rect> rects = {});

@@ -3,6 +3,9 @@
 #include "platform/ref.h"
 
 #include <cstddef>
+#include <new>
+#include <type_traits>
+#include <vector>
 
 namespace weft::raster {
 
@@ -44,6 +47,38 @@ struct Storage {
         data = start;
         frozen = isFrozen;
     }
+};
+
+/// Bump allocation of things that need no destructor, aligned to 16 bytes.
+class Arena {
+public:
+    explicit Arena(size_t pageBytes) : pageBytes_(pageBytes) {}
+
+    template <class T = std::byte>
+    T* allocate(size_t count) {
+        static_assert(std::is_trivially_destructible_v<T> && alignof(T) <= 16);
+        const size_t bytes = (count * sizeof(T) + 15) & ~size_t{15};
+        if (bytes > static_cast<size_t>(end_ - next_)) return static_cast<T*>(grow(bytes));
+        return reinterpret_cast<T*>(std::exchange(next_, next_ + bytes));
+    }
+    template <class T>
+    T* make(const T& value) {
+        return new (allocate<T>(1)) T(value);
+    }
+    /// Gives back the end of the latest allocation, from `end` on, which must be aligned.
+    void shrink(void* end) { next_ = static_cast<std::byte*>(end); }
+
+    [[nodiscard]] Block* latestBlock() const { return blocks_.back().get(); }
+    [[nodiscard]] size_t size() const { return size_; }
+
+private:
+    void* grow(size_t bytes);
+
+    std::byte* next_ = nullptr;
+    std::byte* end_ = nullptr;
+    size_t pageBytes_;
+    size_t size_ = 0;
+    std::vector<Ref<Block>> blocks_;
 };
 
 } // namespace weft::raster

@@ -21,7 +21,8 @@ struct ResourceDesc {
     uint32_t layers = 1;
     uint32_t levels = 1;
     uint32_t samples = 1;
-    bool mappable = false; ///< Rows are then packed, as programs tend to assume.
+    bool mappable = false;     ///< Rows are then packed, as programs tend to assume.
+    bool randomWrites = false; ///< Shaders may write it through an unordered-access view.
 };
 
 struct Level {
@@ -73,15 +74,20 @@ public:
     [[nodiscard]] uint32_t layerPitch() const { return layerPitch_; }
     [[nodiscard]] uint32_t size() const { return layerPitch_ * desc_.layers; }
     [[nodiscard]] bool isBuffer() const { return desc_.format == Format::UNKNOWN; }
+    /// Whether each row ends in a copy of its first texel, so that one load gets both neighbours when sampling wraps.
+    [[nodiscard]] bool hasApron() const { return hasApron_; }
     [[nodiscard]] uint32_t subresourceCount() const { return desc_.levels * desc_.layers; }
     [[nodiscard]] Box bounds(uint32_t subresource) const;
     [[nodiscard]] Extent extent(const Box& box) const;
     /// The texels from the near corner of `box` on, in a copy of the resource that starts at `base`.
     [[nodiscard]] Pixels pixels(std::byte* base, uint32_t subresource, const Box& box = {}) const;
+    /// Copies texels into `box`, and keeps the apron true.
+    void write(std::byte* base, uint32_t subresource, const Box& box, ConstPixels source) const;
 
 private:
     ResourceDesc desc_;
     uint32_t layerPitch_ = 0;
+    bool hasApron_ = false;
     std::array<Level, kMaxLevels> levels_{};
 };
 
@@ -98,9 +104,10 @@ public:
 
     /// As the immediate recorder sees the resource.
     struct Recorded {
-        Storage storage;
-        uint64_t lastUse = 0; ///< Tickets of the queue.
+        Storage storage;      ///< Kept up only for a mappable resource.
+        uint64_t lastUse = 0; ///< Tickets of the copies that touch it.
         uint64_t lastWrite = 0;
+        std::atomic<bool> hasViews = false; ///< Any command may then touch it.
     };
     /// As replay sees it. The two are kept on separate cache lines, since separate threads write them.
     struct Replayed {
@@ -132,17 +139,60 @@ struct ViewDesc {
     bool readOnlyStencil = false;
 };
 
+/// What generated code reads to find a view's texels, from the view's first byte on.
+struct TextureDescriptor {
+    struct Level {
+        float width = 0;
+        float height = 0;
+        uint32_t rowPitch = 0;
+        uint32_t offset = 0;
+        float depth = 0;
+        uint32_t slicePitch = 0;
+        std::array<uint32_t, 2> unused{};
+    };
+    /// Offsets count from this far before the texels, so that the one left of the first is not negative.
+    static constexpr uint32_t kBias = 16;
+
+    uint32_t lastLevel = 0;
+    uint32_t layerCount = 0;
+    uint32_t layerPitch = 0;
+    uint32_t samples = 0;
+    uint32_t elementCount = 0;
+    uint32_t elementSize = 0;
+    uint32_t firstByte = 0; ///< Within the resource, or its decoded copy.
+    uint32_t unused = 0;
+    std::array<Level, kMaxLevels> levels{};
+};
+
+/// The part of a texture's view that generated code is specialised on.
+struct TextureKey {
+    enum class Kind : uint8_t { Unbound, Buffer, Texture };
+    Kind kind = Kind::Unbound;
+    Format format = Format::UNKNOWN; ///< Once decoded.
+    bool mipmapped = false;
+    bool hasApron = false;
+    bool operator==(const TextureKey&) const = default;
+};
+
+/// The shape of the copy that holds a block-compressed texture's texels.
+ResourceDesc decodedDesc(const ResourceDesc& desc, Format viewFormat);
+
 /// A view of any kind. Its ranges must lie within the resource.
 class View : public RefCounted {
 public:
-    View(Resource& resource, const ViewDesc& desc) : resource_(&resource), desc_(desc) {}
+    View(Resource& resource, const ViewDesc& desc);
 
     [[nodiscard]] Resource& resource() const { return *resource_; }
     [[nodiscard]] const ViewDesc& desc() const { return desc_; }
+    [[nodiscard]] const TextureKey& key() const { return key_; }
+    [[nodiscard]] const TextureDescriptor& descriptor() const { return descriptor_; }
+    [[nodiscard]] bool needsDecoding() const { return key_.format != desc_.format; }
 
 private:
     Ref<Resource> resource_;
     ViewDesc desc_;
+    TextureKey key_;
+    TextureDescriptor descriptor_;
 };
 
 } // namespace weft::raster

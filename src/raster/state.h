@@ -21,6 +21,7 @@ enum class Topology : uint32_t {
     LineStrip,
     TriangleList,
     TriangleStrip,
+    TriangleFan, ///< Of Direct3D 9 only.
     LineListAdjacency = 10,
     LineStripAdjacency,
     TriangleListAdjacency,
@@ -51,7 +52,6 @@ struct IndexBufferBinding {
 
 struct StreamOutputBinding {
     Resource* buffer = nullptr;
-    uint32_t offset = 0;
     bool operator==(const StreamOutputBinding&) const = default;
 };
 

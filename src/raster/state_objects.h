@@ -111,6 +111,7 @@ struct RasterizerDesc {
     bool scissor = false;
     bool multisample = false;
     bool antialiasedLines = false;
+    uint8_t forcedSampleCount = 0;
     int32_t depthBias = 0;
     float depthBiasClamp = 0;
     float slopeScaledDepthBias = 0;

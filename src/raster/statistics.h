@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 namespace weft::raster {
@@ -12,6 +13,13 @@ struct Statistics {
     uint64_t clipperInvocations = 0;
     uint64_t clipperPrimitives = 0;
     uint64_t pixelInvocations = 0;
+    uint64_t geometryInvocations = 0;
+    uint64_t geometryPrimitives = 0;
+    uint64_t hullInvocations = 0;
+    uint64_t domainInvocations = 0;
+    uint64_t computeInvocations = 0;
+    std::array<uint64_t, 4> primitivesWritten{}; ///< By stream output, for each stream.
+    std::array<uint64_t, 4> primitivesNeeded{};
 
     Statistics& operator+=(const Statistics& other);
     Statistics& operator-=(const Statistics& other);

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "raster/depth_stencil.h"
+#include "raster/vertex_batch.h"
+
+namespace weft::raster {
+
+/// What a pixel kernel depends on, beside its shader.
+struct PixelKey {
+    TargetFormats formats;
+    std::array<TargetBlend, kColorTargets> blends{};
+    DepthTest lateTest;
+    bool testsLate = false; ///< Depth and stencil are then tested, and samples counted, after the shader.
+    bool alphaToCoverage = false;
+    uint8_t sampleMask = 1;
+};
+
+VaryingLayout findVaryings(const shader::Program& program);
+
+/// kernel(const Draw*, const Fragment*, const Fragment* end, TileState*, planes), with a builder of kBlockLanes.
+/// Quads are taken four at a time, and those four must not share a sample if the target is read.
+void buildPixelKernel(jit::Builder& builder, const BoundShader& shader, const PixelKey& key, bool takesBlocks);
+
+} // namespace weft::raster

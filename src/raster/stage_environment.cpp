@@ -1,0 +1,175 @@
+#include "raster/stage_environment.h"
+
+#include "jit/maths.h"
+#include "raster/sample_pattern.h"
+
+#include <algorithm>
+
+namespace weft::raster {
+namespace {
+
+using namespace jit;
+using shader::File;
+using shader::Instruction;
+using shader::Machine;
+using shader::Opcode;
+using shader::Operand;
+
+size_t positionOf(const std::vector<uint8_t>& slots, uint32_t slot) {
+    return static_cast<size_t>(std::ranges::find(slots, slot) - slots.begin());
+}
+
+Float4 asFloats(const Int4& bits) { return {Float{bits[0]}, Float{bits[1]}, Float{bits[2]}, Float{bits[3]}}; }
+
+Int4 describeSize(const Instruction& instruction, const Texture& source, Int4 sizes) {
+    enum Form { Floats, Reciprocals, Integers };
+    const auto form = static_cast<Form>(instruction.controls & 3);
+    for (uint32_t i = 0; i < 4 && form != Integers; ++i)
+        sizes[i] = Int{form == Reciprocals && i < source.axes() ? 1.0F / toFloat(sizes[i]) : toFloat(sizes[i])};
+    return sizes;
+}
+
+/// Four words of a raw or structured buffer. Those outside it are zero.
+Int4 loadWords(const Texture& source, Int element, Int byteOffset, bool structured) {
+    const Int elementSize = source.field(offsetof(TextureDescriptor, elementSize));
+    const Int count = source.field(offsetof(TextureDescriptor, elementCount));
+    const Int limited = minUnsigned(element, count - 1);
+    const Int room = structured ? elementSize : count * elementSize;
+    const Int within = minUnsigned(byteOffset & ~3, room);
+    Int4 words = source.builder().gather(source.data(), limited * elementSize + within, 4);
+    for (uint32_t i = 0; i < 4; ++i) words[i] = select((limited == element) & (room - within > i * 4), words[i], 0);
+    return words;
+}
+
+} // namespace
+
+std::array<Float, 2> samplePosition(Builder& builder, Int samples, Int index) {
+    std::array<uint32_t, kSampleOffsets.size() * 2> positions{};
+    for (size_t i = 0; i < kSampleOffsets.size(); ++i) {
+        positions[i * 2] = std::bit_cast<uint32_t>(static_cast<float>(kSampleOffsets[i].x) / 16);
+        positions[i * 2 + 1] = std::bit_cast<uint32_t>(static_cast<float>(kSampleOffsets[i].y) / 16);
+    }
+    const Int entry = select(lessUnsigned(index, samples), samples - 1 + index, 0);
+    const Int4 words = builder.gather(builder.data(positions), entry * 8, 2);
+    return {Float{words[0]}, Float{words[1]}};
+}
+
+StageEnvironment::StageEnvironment(Builder& builder, const BoundShader& shader, Pointer slots,
+                                   uint32_t rasterizerSamples)
+    : builder_(builder), shader_(shader), slots_(slots), rasterizerSamples_(rasterizerSamples) {}
+
+Int4 StageEnvironment::constant(uint32_t slot, Int index) {
+    const size_t position = positionOf(usage().constantBuffers, slot);
+    const auto data = builder_.load<Pointer>(slotAt(position));
+    if (index.isConstant() && index.constant() < usage().constantBufferBytes[position] / 16)
+        return builder_.gather(data, index * 16, 4);
+
+    const Mask inside = lessUnsigned(index, builder_.loadSplat<Int>(slotAt(position) + offsetof(Slot, constantCount)));
+    Int4 values = builder_.gather(data, select(inside, index * 16, 0), 4);
+    for (Int& value : values) value = select(inside, value, 0);
+    return values;
+}
+
+Texture StageEnvironment::texture(const Operand& operand) {
+    const size_t position = positionOf(usage().resources, operand.index[0].offset);
+    const Pointer slot = slotAt(usage().constantBuffers.size() + position);
+    return {builder_, shader_.textures[position], program().resources[operand.index[0].offset].dimension,
+            builder_.load<Pointer>(slot), builder_.load<Pointer>(slot + offsetof(Slot, descriptor))};
+}
+
+BoundSampler StageEnvironment::sampler(const Operand& operand) {
+    const size_t position = positionOf(usage().samplers, operand.index[0].offset);
+    return {shader_.samplers[position],
+            builder_.load<Pointer>(slotAt(usage().constantBuffers.size() + usage().resources.size() + position))};
+}
+
+void StageEnvironment::execute(const Instruction& instruction, Machine& machine) {
+    const std::vector<Operand>& operands = instruction.operands;
+    const auto resource = std::ranges::find_if(operands, [](const Operand& operand) {
+        return operand.file == File::Resource || operand.file == File::Rasterizer;
+    });
+    if (resource == operands.end()) return;
+
+    Int4 values;
+    if (resource->file == File::Rasterizer) {
+        values = sampleQuery(instruction, machine, rasterizerSamples_);
+    } else if (const Texture source = texture(*resource); source.isBound()) {
+        const bool hasSampler = resource + 1 != operands.end() && resource[1].file == File::Sampler;
+        values = hasSampler ? filtered(instruction, machine, source, static_cast<size_t>(resource - operands.begin()))
+                            : unfiltered(instruction, machine, source);
+    }
+    machine.writeSwizzled(instruction, *resource, values);
+}
+
+Int4 StageEnvironment::filtered(const Instruction& instruction, Machine& machine, const Texture& source,
+                                size_t resource) {
+    if (source.isBuffer()) return {};
+    const Operand& samplerOperand = instruction.operands[resource + 1];
+    const BoundSampler bound = sampler(samplerOperand);
+    const auto extra = [&] { return Float{machine.readScalar(instruction, resource + 2)}; };
+    const uint32_t coordinateCount = (source.isCube() ? 3 : source.axes()) + source.isArray();
+
+    SampleRequest request{.coordinates = asFloats(machine.read(instruction, 1, (1U << coordinateCount) - 1))};
+    std::ranges::copy(instruction.texelOffset, request.offset.begin());
+    switch (instruction.opcode) {
+    case Opcode::Lod: {
+        const auto [clamped, unclamped] = queryLevel(source, bound, request);
+        return {Int{clamped}, Int{unclamped}};
+    }
+    case Opcode::Gather4Po:
+    case Opcode::Gather4PoC:
+        for (size_t i = 0; i < 2; ++i)
+            request.offset[i] = shiftRightSigned(machine.read(instruction, 2, 3)[i] << 26, 26);
+        [[fallthrough]];
+    case Opcode::Gather4:
+    case Opcode::Gather4C:
+        if (instruction.operands.size() > resource + 2) request.reference = extra();
+        return gatherTexels(source, bound, request, samplerOperand.swizzle[0]);
+    case Opcode::SampleCLz: request.level = 0.0F; [[fallthrough]];
+    case Opcode::SampleC: request.reference = extra(); break;
+    case Opcode::SampleL: request.level = extra(); break;
+    case Opcode::SampleB: request.bias = extra(); break;
+    case Opcode::SampleD:
+        request.gradients.emplace();
+        for (size_t i = 0; i < 2; ++i)
+            std::copy_n(asFloats(machine.read(instruction, resource + 2 + i, 7)).begin(), 3,
+                        (*request.gradients)[i].begin());
+        break;
+    default: break;
+    }
+    return sample(source, bound, request);
+}
+
+Int4 StageEnvironment::unfiltered(const Instruction& instruction, Machine& machine, const Texture& source) {
+    switch (instruction.opcode) {
+    case Opcode::Ld:
+    case Opcode::LdMs: {
+        Int4 coordinates = machine.read(instruction, 1);
+        for (uint32_t axis = 0; axis < source.axes(); ++axis)
+            coordinates[axis] = coordinates[axis] + instruction.texelOffset[axis];
+        if (instruction.opcode == Opcode::LdMs) return source.load(coordinates, 0, machine.readScalar(instruction, 3));
+        return source.load(coordinates, coordinates[3], 0);
+    }
+    case Opcode::LdRaw:
+        return source.isBuffer() ? loadWords(source, 0, machine.readScalar(instruction, 1), false) : Int4{};
+    case Opcode::LdStructured:
+        return source.isBuffer()
+                   ? loadWords(source, machine.readScalar(instruction, 1), machine.readScalar(instruction, 2), true)
+                   : Int4{};
+    case Opcode::Resinfo: return describeSize(instruction, source, source.size(machine.readScalar(instruction, 1)));
+    case Opcode::Bufinfo: {
+        const bool raw = program().resources[instruction.operands[1].index[0].offset].dimension == Dimension::RawBuffer;
+        const Int size = source.size(0)[0] * (raw ? 4 : 1);
+        return {size, size, size, size};
+    }
+    default: return sampleQuery(instruction, machine, source.samples());
+    }
+}
+
+Int4 StageEnvironment::sampleQuery(const Instruction& instruction, Machine& machine, Int samples) {
+    if (instruction.opcode == Opcode::SampleInfo) return {instruction.controls & 1 ? samples : Int{toFloat(samples)}};
+    const auto [x, y] = samplePosition(builder_, samples, machine.readScalar(instruction, 2));
+    return {Int{x}, Int{y}};
+}
+
+} // namespace weft::raster

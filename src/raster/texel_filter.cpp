@@ -1,0 +1,92 @@
+#include "raster/texel_filter.h"
+
+#include "jit/maths.h"
+#include "raster/comparison.h"
+
+#include <algorithm>
+
+namespace weft::raster {
+namespace {
+
+using namespace jit;
+using format::Numeric;
+
+bool hasUnormBytes(const format::FormatInfo& format) {
+    return std::ranges::all_of(format.channels, [](const format::Channel& channel) {
+        return channel.bits == 0 || (channel.bits == 8 && channel.numeric == Numeric::Unorm);
+    });
+}
+
+Int evenBytes(Int word) { return word & 0x00ff00ff; }
+Int oddBytes(Int word) { return shiftRight16(word, 8); }
+Int inBothHalves(Int weight) { return weight | weight << 16; }
+
+} // namespace
+
+TexelFilter::TexelFilter(const format::FormatInfo& format, Compare compare, std::optional<Float> reference)
+    : format_(format), compare_(compare), reference_(reference), fixedPoint_(!reference && hasUnormBytes(format)) {
+    if (reference && numericOf(format) == Numeric::Unorm) reference_ = saturate(*reference);
+}
+
+Int4 TexelFilter::values(const Int4& words) const {
+    const Int4 channels = unpack(format_, words);
+    if (!reference_) return channels;
+    const Int result{select(passes(compare_, *reference_, Float{channels[0]}), Float(1.0F), 0.0F)};
+    return {result, result, result, result};
+}
+
+TexelFilter::Blend TexelFilter::single(const Int4& words) const {
+    return fixedPoint_ ? Blend{evenBytes(words[0]) << 8, words[0] & 0xff00ff00} : values(words);
+}
+
+TexelFilter::Blend TexelFilter::pair(const Int4& left, const Int4& right, Int weight) const {
+    if (fixedPoint_) {
+        const Int rightWeight = inBothHalves(weight);
+        const Int leftWeight = Int(0x01000100) - rightWeight;
+        const auto blend = [&](auto bytes) {
+            return add16(mul16(bytes(left[0]), leftWeight), mul16(bytes(right[0]), rightWeight));
+        };
+        return {blend(evenBytes), blend(oddBytes)};
+    }
+    // A texel with no weight may be anything in memory, such as a NaN.
+    Int4 second = right;
+    if (!reference_ && numericOf(format_) == Numeric::Float) {
+        for (Int& word : second) word = select(weight == 0, 0, word);
+    }
+    return mix(values(left), values(second), weight);
+}
+
+TexelFilter::Blend TexelFilter::mix(const Blend& a, const Blend& b, Int weight) const {
+    if (weight.is(0)) return a;
+    Blend result;
+    if (fixedPoint_) {
+        const Int scaled = inBothHalves(weight) << 8;
+        for (size_t i = 0; i < 2; ++i) result[i] = add16(sub16(a[i], mulHigh16(a[i], scaled)), mulHigh16(b[i], scaled));
+        return result;
+    }
+    const Float fraction = toFloat(weight) * (1 / 256.0F);
+    for (size_t i = 0; i < 4; ++i) result[i] = a[i].isSame(b[i]) ? a[i] : Int{lerp(Float{a[i]}, Float{b[i]}, fraction)};
+    return result;
+}
+
+Int4 TexelFilter::finish(const Blend& blend) const {
+    Int4 result = fixedPoint_ ? unpack(format_, {}) : blend;
+    for (size_t i = 0; i < 4 && !reference_; ++i) {
+        const format::Channel& channel = format_.channels[i];
+        if (!channel.bits) {
+            result[i] = unpack(format_, {})[i];
+        } else if (fixedPoint_) {
+            const Int halves = blend[channel.offset / 8 % 2];
+            result[i] = Int{toFloat(channel.offset < 16 ? halves & 0xffff : halves >> 16) * (1 / 65280.0F)};
+        }
+    }
+    return result;
+}
+
+Int4 TexelFilter::between(const Int4& a, const Int4& b) const {
+    if (fixedPoint_) return {(a[0] | b[0]) - (((a[0] ^ b[0]) >> 1) & 0x7f7f7f7f)};
+    if (reference_ || isInteger(format_)) return a;
+    return pack(format_, mix(values(a), values(b), 128));
+}
+
+} // namespace weft::raster

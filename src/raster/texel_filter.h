@@ -1,0 +1,36 @@
+#pragma once
+
+#include "format/texel.h"
+#include "raster/state_objects.h"
+
+#include <optional>
+
+namespace weft::raster {
+
+/// The arithmetic of filtering one format. Formats of 8-bit unorm channels are blended in 8.8 fixed point, two
+/// channels a lane; the others in floats. A `Blend` is whichever of the two the format uses.
+class TexelFilter {
+public:
+    using Blend = jit::Int4;
+
+    TexelFilter(const format::FormatInfo& format, Compare compare, std::optional<jit::Float> reference);
+
+    /// A texel's channels, or the result of comparing with it.
+    [[nodiscard]] jit::Int4 values(const jit::Int4& words) const;
+
+    [[nodiscard]] Blend single(const jit::Int4& words) const;
+    /// Weights are in 256ths, and below 256.
+    [[nodiscard]] Blend pair(const jit::Int4& left, const jit::Int4& right, jit::Int weight) const;
+    [[nodiscard]] Blend mix(const Blend& a, const Blend& b, jit::Int weight) const;
+    [[nodiscard]] jit::Int4 finish(const Blend& blend) const;
+    /// The words of the texel halfway between two.
+    [[nodiscard]] jit::Int4 between(const jit::Int4& a, const jit::Int4& b) const;
+
+private:
+    const format::FormatInfo& format_;
+    Compare compare_;
+    std::optional<jit::Float> reference_;
+    bool fixedPoint_;
+};
+
+} // namespace weft::raster
