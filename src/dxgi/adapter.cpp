@@ -1,0 +1,117 @@
+#include "dxgi/adapter.h"
+
+#include "dxgi/output.h"
+
+#include <d3d10_1.h>
+#include <psapi.h>
+
+#include <algorithm>
+#include <string_view>
+
+namespace weft::dxgi {
+namespace {
+
+constexpr std::wstring_view kName = L"Weft";
+constexpr UINT kVendorId = 0x5746;
+constexpr UINT kDeviceId = 1;
+constexpr LONGLONG kDriverVersion = 0x001f'0000'000f'270f; // 31.0.15.9999: games turn down old versions.
+
+/// Half of the machine's memory, but under 2 GiB, where games' signed 32-bit sums overflow.
+SIZE_T videoMemory() {
+    constexpr DWORDLONG kMost = DWORDLONG{sizeof(void*) == 4 ? 1024 : 2047} << 20;
+    MEMORYSTATUSEX status{};
+    status.dwLength = sizeof(status);
+    return static_cast<SIZE_T>(GlobalMemoryStatusEx(&status) ? std::min(status.ullTotalPhys / 2, kMost) : kMost);
+}
+
+/// The software flag stays off, since many programs pass over an adapter that has it.
+template <class Desc>
+HRESULT describe(Desc* desc) {
+    if (!desc) return E_INVALIDARG;
+    *desc = {};
+    std::ranges::copy(kName, std::begin(desc->Description));
+    desc->VendorId = kVendorId;
+    desc->DeviceId = kDeviceId;
+    desc->DedicatedVideoMemory = videoMemory();
+    desc->AdapterLuid = kAdapterLuid;
+    return S_OK;
+}
+
+bool isSegment(UINT node, DXGI_MEMORY_SEGMENT_GROUP group) {
+    return node == 0 && (group == DXGI_MEMORY_SEGMENT_GROUP_LOCAL || group == DXGI_MEMORY_SEGMENT_GROUP_NON_LOCAL);
+}
+
+/// All memory is local.
+UINT64 budget(DXGI_MEMORY_SEGMENT_GROUP group) { return group == DXGI_MEMORY_SEGMENT_GROUP_LOCAL ? videoMemory() : 0; }
+
+class Adapter final : public Object<IDXGIAdapter4, IDXGIAdapter3, IDXGIAdapter2, IDXGIAdapter1, IDXGIAdapter> {
+public:
+    using Object::Object;
+
+    HRESULT STDMETHODCALLTYPE EnumOutputs(UINT index, IDXGIOutput** output) override {
+        return guard([&] {
+            required(output) = nullptr;
+            const std::vector<Monitor> monitors = Monitor::all();
+            if (index >= monitors.size()) return DXGI_ERROR_NOT_FOUND;
+            *output = makeOutput(this, monitors[index]).Detach();
+            return S_OK;
+        });
+    }
+
+    HRESULT STDMETHODCALLTYPE GetDesc(DXGI_ADAPTER_DESC* desc) override { return describe(desc); }
+    HRESULT STDMETHODCALLTYPE GetDesc1(DXGI_ADAPTER_DESC1* desc) override { return describe(desc); }
+    HRESULT STDMETHODCALLTYPE GetDesc2(DXGI_ADAPTER_DESC2* desc) override { return describe(desc); }
+    HRESULT STDMETHODCALLTYPE GetDesc3(DXGI_ADAPTER_DESC3* desc) override { return describe(desc); }
+
+    /// Direct3D 11 programs ask about the Direct3D 10 interfaces to learn the driver's version.
+    HRESULT STDMETHODCALLTYPE CheckInterfaceSupport(REFGUID iid, LARGE_INTEGER* version) override {
+        if (!isOneOf<IDXGIDevice, ID3D10Device, ID3D10Device1>(iid)) return DXGI_ERROR_UNSUPPORTED;
+        if (version) version->QuadPart = kDriverVersion;
+        return S_OK;
+    }
+
+    HRESULT STDMETHODCALLTYPE RegisterHardwareContentProtectionTeardownStatusEvent(HANDLE event,
+                                                                                   DWORD* cookie) override {
+        return registerForNothing(event, cookie);
+    }
+    void STDMETHODCALLTYPE UnregisterHardwareContentProtectionTeardownStatus(DWORD /*cookie*/) override {}
+
+    /// The usage is that of the whole process, whose memory resources share.
+    HRESULT STDMETHODCALLTYPE QueryVideoMemoryInfo(UINT node, DXGI_MEMORY_SEGMENT_GROUP group,
+                                                   DXGI_QUERY_VIDEO_MEMORY_INFO* info) override {
+        if (!info || !isSegment(node, group)) return E_INVALIDARG;
+        PROCESS_MEMORY_COUNTERS counters{};
+        K32GetProcessMemoryInfo(GetCurrentProcess(), &counters, sizeof(counters));
+        const UINT64 bytes = budget(group);
+        *info = {.Budget = bytes,
+                 .CurrentUsage = std::min<UINT64>(counters.WorkingSetSize, bytes),
+                 .AvailableForReservation = bytes / 2,
+                 .CurrentReservation = std::min<UINT64>(reservation_, bytes)};
+        return S_OK;
+    }
+
+    HRESULT STDMETHODCALLTYPE SetVideoMemoryReservation(UINT node, DXGI_MEMORY_SEGMENT_GROUP group,
+                                                        UINT64 bytes) override {
+        if (!isSegment(node, group)) return E_INVALIDARG;
+        if (bytes > budget(group) / 2) return DXGI_ERROR_INVALID_CALL;
+        if (group == DXGI_MEMORY_SEGMENT_GROUP_LOCAL) reservation_ = bytes;
+        return S_OK;
+    }
+
+    /// The event announces the first budget, which then never changes.
+    HRESULT STDMETHODCALLTYPE RegisterVideoMemoryBudgetChangeNotificationEvent(HANDLE event, DWORD* cookie) override {
+        const HRESULT result = registerForNothing(event, cookie);
+        if (SUCCEEDED(result)) SetEvent(event);
+        return result;
+    }
+    void STDMETHODCALLTYPE UnregisterVideoMemoryBudgetChangeNotification(DWORD /*cookie*/) override {}
+
+private:
+    std::atomic<UINT64> reservation_{0};
+};
+
+} // namespace
+
+ComPtr<IDXGIAdapter4> makeAdapter(IDXGIFactory* factory) { return makeObject<Adapter>(factory); }
+
+} // namespace weft::dxgi
