@@ -64,8 +64,8 @@ int run(Options& options) {
     const std::string stem = options.text("output", ".") + '/' + name;
     const ivec2 size = options.size({1280, 720});
     const float scale = options.number("scale", 1, 0.01F, 100);
-    const int frames = options.count("frames", 20, 2, 100'000);
-    const int warmUp = options.count("warm-up", 5, 1, 100'000);
+    const int frames = options.count("frames", 10, 2, 100'000);
+    const int warmUp = options.count("warm-up", 3, 1, 100'000);
     options.finish();
 
     const Stage stage(size, scale);

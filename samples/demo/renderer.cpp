@@ -7,7 +7,7 @@ namespace {
 
 constexpr int kShadowSide = 1024; // shaders/scene.hlsl has this too.
 constexpr int kCubeSide = 256;
-constexpr vec3 kToSun{-0.8F, 0.2F, 0.565F};
+constexpr vec3 kToSun{-0.87F, 0.15F, 0.47F};
 
 // Slots 0 and 1 are the material's.
 enum Slot : UINT { kShadowSlot = 2, kEnvironmentSlot, kCloudSlot, kMirrorSlot };

@@ -16,7 +16,7 @@ Shape stepsShape() {
     constexpr float kRise = kFloorHeight / kSteps;
     std::vector<vec2> profile{{kFloorRadius, kFloorHeight}};
     for (int step = 0; step < kSteps; ++step)
-        for (const vec2 move : {vec2(0.55F, 0), vec2(0.04F, -0.04F), vec2(0, 0.04F - kRise)})
+        for (const vec2 move : {vec2(0.4F, 0), vec2(0.04F, -0.04F), vec2(0, 0.04F - kRise)})
             profile.push_back(profile.back() + move);
     return lathe(profile, kSegments, 3);
 }
@@ -79,7 +79,7 @@ Temple::Temple(const Gpu& gpu)
       stonework_{{&rotunda_, &marble_}, {&floor_, &tiles_}, {&steps_, &bricks_}, {&boulders_, &rock_}} {}
 
 Camera Temple::camera(float seconds) {
-    return {onCircle(0.08F * seconds + 0.04F, 15.5F, 3.0F + 0.6F * std::sin(0.17F * seconds)), {0, 2.3F, 0}, 0.75F};
+    return {onCircle(0.08F * seconds, 18, 2.7F + 0.6F * std::sin(0.17F * seconds)), {0, 1.9F, 0}, 0.74F};
 }
 
 std::array<Lamp, Temple::kLamps> Temple::lamps(float seconds) {
@@ -87,7 +87,7 @@ std::array<Lamp, Temple::kLamps> Temple::lamps(float seconds) {
         {{0.15F, 0.6F, 1}, {1, 0.2F, 0.35F}, {0.2F, 1, 0.55F}, {1, 0.45F, 0.1F}}};
     std::array<Lamp, kLamps> lamps{};
     for (int i = 0; i < kLamps; ++i) {
-        const float angle = 0.4F * seconds + kTurn * static_cast<float>(i) / kLamps + 1.05F;
+        const float angle = 0.4F * seconds + kTurn * static_cast<float>(i) / kLamps + 0.93F;
         lamps.at(i) = {vec4(onCircle(angle, 3.3F, 2.9F + 1.1F * std::sin(1.5F * angle)), 1),
                        vec4(4.0F * kColours.at(i), 1)};
     }
@@ -100,14 +100,13 @@ std::vector<Prop> Temple::everything(float seconds) const {
         {&knot_, &metal_, {.world = knotPlace, .tint = {1, 0.7F, 0.26F}, .metalness = 1, .polish = 0.75F}}};
     for (const Lamp& lamp : lamps(seconds))
         props.push_back(
-            {&ball_, &marble_, {.world = placement(lamp.position, 0.13F), .glow = 7.0F * vec3(lamp.colour)}});
-    constexpr std::array<vec3, 2> kMetals{{{0.9F, 0.92F, 0.95F}, {0.95F, 0.55F, 0.4F}}};
-    for (int i = 0; i < 5; ++i) {
-        const vec3 position = onCircle(kTurn * static_cast<float>(i) / 5 + 0.63F, 3.1F, kFloorHeight + 0.55F);
-        props.push_back(
-            {&ball_,
-             &metal_,
-             {.world = placement(position, 0.55F), .tint = kMetals.at(i % 2), .metalness = 1, .polish = 1}});
+            {&ball_, &marble_, {.world = placement(lamp.position, 0.16F), .glow = 9.0F * vec3(lamp.colour)}});
+    constexpr std::array<vec3, 3> kMetals{{{0.9F, 0.92F, 0.95F}, {0.95F, 0.55F, 0.4F}, {0.5F, 0.7F, 0.95F}}};
+    for (int i = 0; i < 3; ++i) {
+        const vec3 position = onCircle(kTurn * static_cast<float>(i) / 3 + 1.05F, 3.4F, kFloorHeight + 0.55F);
+        props.push_back({&ball_,
+                         &metal_,
+                         {.world = placement(position, 0.55F), .tint = kMetals.at(i), .metalness = 1, .polish = 1}});
     }
     props.insert(props.end(), stonework_.begin(), stonework_.end());
     return props;

@@ -61,7 +61,7 @@ float4 propPs(Surface surface) : SV_Target {
     float3 diffuse = colour.rgb * (1 - metalness);
     float3 specular = lerp(0.04, colour.rgb, metalness);
 
-    float3 light = glow + 0.7 * diffuse * environment.SampleLevel(clamping, normal, 7).rgb;
+    float3 light = glow + 1.05 * diffuse * environment.SampleLevel(clamping, normal, 7).rgb;
     float3 reflected = environment.SampleLevel(clamping, reflect(-toEye, normal), 8 * (1 - colour.a)).rgb;
     light += reflected * lerp(specular, 1, colour.a * colour.a * 0.6 * fresnel(dot(normal, toEye)));
     light += sunColour * sunlit(surface.position + 0.03 * surface.normal) *
@@ -79,7 +79,7 @@ float4 waterPs(Surface surface) : SV_Target {
                   0.14 * sampleTilt(surface.uv * 2.7 - seconds * float2(0.02, -0.025));
     float3 normal = tiltedNormal(surface, tilt);
     float3 toEye = normalize(eye - surface.position);
-    float2 uv = toTexture(viewProjection, surface.position) + tilt * float2(0.2, 1.0) * sqrt(toEye.y) * 0.8;
+    float2 uv = toTexture(viewProjection, surface.position) + tilt * float2(0.2, 1.0) * sqrt(toEye.y) * 0.5;
     float3 light = waterColour(mirror.SampleLevel(clamping, uv, 0).rgb, dot(normal, toEye));
     light += sunColour * sunlit(surface.position) * reflectance(normal, toEye, toSun.xyz, deepWater, 0.02, 1);
     return float4(min(light, brightest), 1);
@@ -93,13 +93,13 @@ float3 clearSky(float3 ray) {
 }
 
 float3 addClouds(float3 sky, float3 ray) {
-    float2 uv = 0.11 * ray.xz / (ray.y + 0.12) + 0.002 * seconds;
+    float2 uv = 0.17 * ray.xz / (ray.y + 0.12) + 0.002 * seconds;
     float density = cloudMap.Sample(repeating, uv).r;
     float towardSun = cloudMap.Sample(repeating, uv + 0.012 * toSun.xz).r;
     float nearSun = pow(saturate(dot(ray, toSun.xyz) * 0.5 + 0.5), 8);
     float3 litSide = lerp(float3(0.85, 0.42, 0.38), float3(2.2, 0.9, 0.35), nearSun);
     float3 cloud = lerp(float3(0.13, 0.11, 0.19), litSide, saturate(0.3 + 5 * (density - towardSun)));
-    return lerp(sky, cloud, smoothstep(0.5, 0.72, density) * smoothstep(0.02, 0.15, ray.y));
+    return lerp(sky, cloud, smoothstep(0.44, 0.68, density) * smoothstep(0.02, 0.15, ray.y));
 }
 
 float3 addHills(float3 sky, float3 ray, float2 seed, float height, float haze) {
