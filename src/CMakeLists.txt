@@ -6,7 +6,4 @@ target_link_libraries(weft_core PUBLIC weft::gsl TBB::tbb asmjit::asmjit)
 
 if(WIN32)
     weft_add_if_present(platform/windows dxgi d3d11)
-    if(TARGET d3d11 AND TARGET dxgi)
-        install(TARGETS d3d11 dxgi RUNTIME DESTINATION . COMPONENT dist)
-    endif()
 endif()

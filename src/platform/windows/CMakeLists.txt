@@ -1,0 +1,13 @@
+# What the DLLs share: COM's basics, windows, monitors and presentation.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(weft_windows STATIC ${sources})
+target_link_libraries(weft_windows PUBLIC weft_core gdi32 ntdll user32)
+
+# A DLL made of the calling folder's sources. It exports what NAME.def lists, undecorated also on x86.
+function(weft_add_dll name)
+    file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+    add_library(${name} SHARED ${sources} ${name}.def)
+    target_link_libraries(${name} PRIVATE weft_windows)
+    target_link_options(${name} PRIVATE LINKER:--enable-stdcall-fixup)
+    install(TARGETS ${name} RUNTIME DESTINATION . COMPONENT dist)
+endfunction()
