@@ -116,6 +116,7 @@ Program parseDxbc(gsl::span<const std::byte> container) {
     program.inputSignature = chunks.inputSignature().value_or(Signature{});
     program.outputSignature = chunks.outputSignature().value_or(Signature{});
     program.patchSignature = chunks.patchSignature().value_or(Signature{});
+    program.classes = chunks.classes();
     readCode(chunks.code(), program);
     validateOperands(program);
     validateControlFlow(program);

@@ -11,6 +11,7 @@ namespace {
 constexpr uint32_t kHeaderBytes = 32;
 constexpr uint32_t kMaxSignatureElements = kIoRegisters * 4 * kStreams;
 constexpr size_t kMaxSemanticLength = 1024;
+constexpr uint32_t kMaxClasses = 4096;
 constexpr uint32_t kNoRegister = ~0U;
 
 std::string readName(gsl::span<const std::byte> chunk, uint32_t offset) {
@@ -18,7 +19,7 @@ std::string readName(gsl::span<const std::byte> chunk, uint32_t offset) {
     for (WordReader reader(chunk, offset);;) {
         const auto letter = static_cast<char>(reader.takeBytes(1).front());
         if (letter == '\0') return name;
-        require(name.size() < kMaxSemanticLength, "a semantic name is too long");
+        require(name.size() < kMaxSemanticLength, "a name is too long");
         name += letter;
     }
 }
@@ -59,6 +60,43 @@ std::optional<uint32_t> Container::level9Version() const {
     if (chunk == nullptr) return std::nullopt;
     constexpr size_t kCodeOffsetField = 12;
     return WordReader(chunk->data, WordReader(chunk->data, kCodeOffsetField).next()).next();
+}
+
+Classes Container::classes() const {
+    const Chunk* chunk = find({"IFCE"});
+    if (chunk == nullptr) return {};
+    WordReader header(chunk->data);
+    Classes classes;
+    classes.instances.resize(header.nextAtMost(kMaxClasses, "too many class instances"));
+    classes.types.resize(header.nextAtMost(kMaxClasses, "too many classes"));
+    const uint32_t runs = header.nextAtMost(kInterfaceSlots, "too many interfaces");
+    header.takeWords(2);
+
+    WordReader reader(chunk->data, header.next());
+    for (ClassType& type : classes.types) {
+        type.name = readName(chunk->data, reader.next());
+        reader.nextHalf();
+        for (uint32_t* field : {&type.constants, &type.textures, &type.samplers}) *field = reader.nextHalf();
+    }
+    for (NamedInstance& named : classes.instances) {
+        named.name = readName(chunk->data, reader.next());
+        for (uint32_t* field : {&named.type, &named.elements, &named.constantBuffer, &named.constantOffset,
+                                &named.texture, &named.sampler})
+            *field = reader.nextHalf();
+        require(named.type < classes.types.size(), "an instance's class is unknown");
+    }
+
+    reader = WordReader(chunk->data, header.next());
+    for (uint32_t run = 0, firstSlot = 0; run < runs; ++run) {
+        const uint32_t slotCount = reader.nextAtMost(kInterfaceSlots, "too many interfaces");
+        const uint32_t count = reader.nextAtMost(kMaxClasses, "too many classes");
+        WordReader types(chunk->data, reader.next());
+        WordReader tables(chunk->data, reader.next());
+        for (uint32_t i = 0; i < count; ++i)
+            classes.implementations.push_back({firstSlot, slotCount, types.nextHalf(), tables.next()});
+        firstSlot += slotCount;
+    }
+    return classes;
 }
 
 std::optional<Signature> Container::signature(std::initializer_list<std::string_view> tags) const {

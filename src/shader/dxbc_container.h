@@ -20,6 +20,7 @@ public:
 
     [[nodiscard]] gsl::span<const std::byte> code() const;
     [[nodiscard]] std::optional<uint32_t> level9Version() const;
+    [[nodiscard]] Classes classes() const;
     [[nodiscard]] std::optional<Signature> inputSignature() const { return signature({"ISGN", "ISG1"}); }
     [[nodiscard]] std::optional<Signature> outputSignature() const { return signature({"OSGN", "OSG5", "OSG1"}); }
     [[nodiscard]] std::optional<Signature> patchSignature() const { return signature({"PCSG", "PSG1"}); }

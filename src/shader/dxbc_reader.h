@@ -29,11 +29,8 @@ public:
 
     WordReader takeWords(uint32_t count) { return WordReader(takeBytes(uint64_t{count} * sizeof(uint32_t))); }
 
-    uint32_t next() {
-        uint32_t word = 0;
-        std::memcpy(&word, takeBytes(sizeof word).data(), sizeof word);
-        return word;
-    }
+    uint32_t next() { return take<uint32_t>(); }
+    uint16_t nextHalf() { return take<uint16_t>(); }
 
     uint32_t nextAtMost(uint32_t limit, const char* fault) {
         const uint32_t word = next();
@@ -42,6 +39,13 @@ public:
     }
 
 private:
+    template <class Number>
+    Number take() {
+        Number number = 0;
+        std::memcpy(&number, takeBytes(sizeof number).data(), sizeof number);
+        return number;
+    }
+
     gsl::span<const std::byte> rest_;
 };
 

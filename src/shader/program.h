@@ -217,6 +217,39 @@ struct Interface {
     std::vector<uint32_t> functionTables;
 };
 
+/// A class, with how many registers and slots an instance takes.
+struct ClassType {
+    std::string name;
+    uint32_t constants = 0;
+    uint32_t textures = 0;
+    uint32_t samplers = 0;
+};
+
+/// An instance, or an array of them, that the shader's source declares.
+struct NamedInstance {
+    std::string name;
+    uint32_t type = 0; ///< Indexes Classes::types.
+    uint32_t elements = 1;
+    uint32_t constantBuffer = 0;
+    uint32_t constantOffset = 0;
+    uint32_t texture = 0; ///< 0xffff for none, like the next.
+    uint32_t sampler = 0;
+};
+
+/// The function table that a class has in a run of interface slots.
+struct Implementation {
+    uint32_t firstSlot = 0;
+    uint32_t slotCount = 0;
+    uint32_t type = 0;
+    uint32_t table = 0;
+};
+
+struct Classes {
+    std::vector<ClassType> types;
+    std::vector<NamedInstance> instances;
+    std::vector<Implementation> implementations;
+};
+
 /// A parsed, validated shader: operand counts and files suit their opcodes, every immediate register index and slot
 /// is within its limit (temporaries within their declarations), control flow nests, and calls do not recurse.
 ///
@@ -270,6 +303,7 @@ struct Program {
 
     std::vector<std::vector<uint32_t>> functionTables; ///< By ft#: the fb# for each call site.
     std::vector<Interface> interfaces;                 ///< By fp#.
+    Classes classes;
 };
 
 } // namespace weft::shader
