@@ -90,6 +90,8 @@ bool isInteger(const FormatInfo& format) {
 
 Float unormToFloat(Int bits, uint32_t width) {
     const auto scale = static_cast<float>(largest(width));
+    // Dividing by 2^24 - 1 is multiplying by 2^-24 + 2^-48 and a little, which one float cannot hold.
+    if (width == 24) return mulAdd(toFloat(bits), 0x1.000002p-48F, toFloat(bits) * 0x1p-24F);
     // The largest value must give exactly one.
     const bool multiplies = (Float(scale) * (Float(1.0F) / scale)).isSame(Float(1.0F));
     return multiplies ? toFloat(bits) * (Float(1.0F) / scale) : toFloat(bits) / scale;

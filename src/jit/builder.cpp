@@ -114,8 +114,8 @@ bool isUniform(const Value& value) {
            (value.parts.front() == value.parts.back() && value.builder->graph_.isUniform(value.parts[0]));
 }
 
-Builder::Builder(uint32_t machineLanes, uint32_t lanes)
-    : machineLanes_(machineLanes), partCount_(lanes / machineLanes) {
+Builder::Builder(uint32_t machineLanes, uint32_t lanes, Optimise optimise)
+    : machineLanes_(machineLanes), partCount_(lanes / machineLanes), graph_(optimise) {
     Expects(partCount_ >= 1 && partCount_ <= kMaxParts && lanes % machineLanes == 0);
 }
 
@@ -123,7 +123,7 @@ Function Builder::finish() {
     Function function{
         .lanes = machineLanes_, .nodes = {}, .schedule = {}, .data = std::move(data_), .localEnd = localEnd_};
     graph_.moveInto(function);
-    removeDeadCode(function, variables_);
+    if (graph_.optimises()) removeDeadCode(function, variables_);
     return function;
 }
 

@@ -19,7 +19,7 @@ enum class Memory : bool { Mutable, Invariant };
 class Builder {
 public:
     /// `lanes` is a multiple of `machineLanes`, up to kMaxParts times it.
-    Builder(uint32_t machineLanes, uint32_t lanes);
+    Builder(uint32_t machineLanes, uint32_t lanes, Optimise optimise = Optimise::Yes);
     Builder(const Builder&) = delete;
     Builder& operator=(const Builder&) = delete;
 
@@ -42,6 +42,11 @@ public:
     }
     Int laneIndex() {
         return table([](uint32_t i) { return i; });
+    }
+
+    /// The same lanes, but never a constant, so that they can be shuffled with those of another constant.
+    Int anchored(Int value) {
+        return value.isConstant() ? table([&](uint32_t) { return value.constant(); }) : value;
     }
 
     /// One bit a lane, and back.
@@ -87,7 +92,7 @@ public:
     void storeQuad(Pointer address, const Value& vector, uint32_t quad);
     template <class AddressOf>
     void storeRows(AddressOf addressOf, const Int4& columns) {
-        const Int4 rows = transpose(columns);
+        const Int4 rows = transpose({anchored(columns[0]), columns[1], anchored(columns[2]), columns[3]});
         for (uint32_t i = 0; i < lanes(); ++i) storeQuad(addressOf(i), rows[i % 4], i / 4);
     }
     /// Stores the chosen lanes side by side and returns their end. It may overwrite a whole vector.

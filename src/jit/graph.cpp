@@ -18,7 +18,8 @@ size_t hashOf(const Node& node) {
 
 } // namespace
 
-Graph::Graph() : nodes_(1), facts_(1, Facts{0, true}), regions_(1), openRegions_{0}, table_(4096) {
+Graph::Graph(Optimise optimise)
+    : optimise_(optimise), nodes_(1), facts_(1, Facts{0, true}), regions_(1), openRegions_{0}, table_(4096) {
     nodes_.reserve(2048);
     facts_.reserve(2048);
 }
@@ -35,7 +36,7 @@ std::optional<uint32_t> Graph::constantOf(Id id) const {
 Id Graph::add(Node node) {
     for (const Id argument : node.arguments) Expects(regions_[facts_[argument].region].isOpen);
     if (node.op >= Op::If) return addControl(node);
-    if (!isPure(node)) return append(node, openRegions_.back());
+    if (!isPure(node) || !optimises()) return append(node, openRegions_.back());
     if (const Id simpler = simplify(*this, node)) return simpler;
 
     if (nodes_.size() * 2 > table_.size()) growTable();

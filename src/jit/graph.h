@@ -6,15 +6,19 @@
 
 namespace weft::jit {
 
+/// `No` keeps every node where it was added, which gives the tests something to compare with.
+enum class Optimise : bool { No, Yes };
+
 /// Holds a function's nodes, and optimises each as it is added: it is simplified, merged with an earlier twin, and
 /// placed outside the loops that do not change it.
 class Graph {
 public:
-    Graph();
+    explicit Graph(Optimise optimise);
 
     Id add(Node node);
     Id constant(Type type, uint32_t bits);
 
+    [[nodiscard]] bool optimises() const { return optimise_ == Optimise::Yes; }
     [[nodiscard]] const Node& operator[](Id id) const { return nodes_[id]; }
     [[nodiscard]] bool isUniform(Id id) const { return facts_[id].uniform; }
     [[nodiscard]] std::optional<uint32_t> constantOf(Id id) const;
@@ -39,6 +43,7 @@ private:
     Id& entryFor(const Node& node);
     void growTable();
 
+    Optimise optimise_;
     std::vector<Node> nodes_;
     std::vector<Facts> facts_;
     std::vector<Region> regions_;

@@ -1,5 +1,6 @@
 #include "jit/kernel.h"
 
+#include "jit/dump.h"
 #include "jit/lower.h"
 
 #include <gsl/assert>
@@ -15,7 +16,8 @@ asmjit::JitRuntime& runtime() {
     // Never destroyed: workers may still run its code while the process exits.
     static auto& instance = *[] {
         asmjit::JitAllocator::CreateParams parameters{};
-        parameters.options = asmjit::JitAllocatorOptions::kUseDualMapping; // No page is writable and executable.
+        // No page is both writable and executable, except for `perf`, which names only anonymous memory.
+        if (!dumpsCode()) parameters.options = asmjit::JitAllocatorOptions::kUseDualMapping;
         return new asmjit::JitRuntime(&parameters);
     }();
     return instance;
@@ -47,17 +49,19 @@ Isa chooseIsa(std::string_view name) {
     return Isa::Avx512;
 }
 
-Kernel::Kernel(const Function& function, Isa isa) {
+Kernel::Kernel(const Function& function, Isa isa, std::string_view name) {
     Expects(function.lanes == lanesOf(isa));
     ThrowOnError errors;
     asmjit::CodeHolder code;
     code.init(runtime().environment());
     code.setErrorHandler(&errors);
     asmjit::x86::Assembler assembler(&code);
-    frameBytes_ = lower(function, isa, assembler);
+    const Layout layout = lower(function, isa, assembler);
+    frameBytes_ = layout.frameBytes;
     void* entry = nullptr;
     if (runtime().add(&entry, &code) != asmjit::kErrorOk) throw std::bad_alloc();
     code_.reset(entry);
+    if (dumpsCode()) dumpCode(name, {static_cast<const char*>(entry), layout.codeBytes});
 }
 
 void Kernel::Release::operator()(void* code) const { runtime().release(code); }

@@ -35,8 +35,8 @@ private:
 /// Machine code for a function. It must run inside a FloatMode.
 class Kernel {
 public:
-    /// Throws std::bad_alloc if there is no room for the code.
-    Kernel(const Function& function, Isa isa);
+    /// Throws std::bad_alloc if there is no room for the code. Profilers see the name.
+    Kernel(const Function& function, Isa isa, std::string_view name = "kernel");
 
     /// Each argument is a pointer or a uint32_t.
     template <class... Arguments>

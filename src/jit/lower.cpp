@@ -383,12 +383,12 @@ private:
 
 } // namespace
 
-uint32_t lower(const Function& function, Isa isa, x86::Assembler& assembler) {
+Layout lower(const Function& function, Isa isa, x86::Assembler& assembler) {
     Emitter emit(assembler, isa, function.data);
     Registers registers(function, emit);
     emit.mute(true);
     Lowering(function, emit, registers).run();
-    const uint32_t frameBytes = registers.assignHomes();
+    Layout layout{.frameBytes = registers.assignHomes()};
 
     asmjit::FuncDetail signature;
     signature.init(asmjit::FuncSignatureT<void, void*>(asmjit::CallConvId::kCDecl), assembler.environment());
@@ -408,8 +408,9 @@ uint32_t lower(const Function& function, Isa isa, x86::Assembler& assembler) {
     assembler.emitArgsAssignment(stack, arguments);
     Lowering(function, emit, registers).run();
     assembler.emitEpilog(stack);
+    layout.codeBytes = static_cast<uint32_t>(assembler.offset());
     emit.embedData();
-    return frameBytes;
+    return layout;
 }
 
 } // namespace weft::jit

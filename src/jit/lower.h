@@ -6,7 +6,12 @@
 
 namespace weft::jit {
 
-/// Emits `void kernel(std::byte* frame)` and returns how many bytes its frame needs.
-uint32_t lower(const Function& function, Isa isa, asmjit::x86::Assembler& assembler);
+struct Layout {
+    uint32_t frameBytes = 0;
+    uint32_t codeBytes = 0; ///< Without the constants that follow.
+};
+
+/// Emits `void kernel(std::byte* frame)`.
+Layout lower(const Function& function, Isa isa, asmjit::x86::Assembler& assembler);
 
 } // namespace weft::jit

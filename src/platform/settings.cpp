@@ -28,7 +28,8 @@ uint32_t readNumber(const char* name, uint32_t most) {
 Settings readSettings() {
     return {.isa = readText("WEFT_ISA"),
             .threads = readNumber("WEFT_THREADS", 256),
-            .memoryLimit = uint64_t{readNumber("WEFT_MEMORY_MB", 1U << 24)} << 20};
+            .memoryLimit = uint64_t{readNumber("WEFT_MEMORY_MB", 1U << 24)} << 20,
+            .dumpFolder = readText("WEFT_DUMP")};
 }
 
 } // namespace weft
