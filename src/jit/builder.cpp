@@ -38,7 +38,7 @@ Value apply(Op op, Type type, std::initializer_list<Value> arguments, int32_t im
         partsAgree = partsAgree && argument.parts.front() == argument.parts.back();
     }
     if (!builder) {
-        const bool movesLanes = op >= Op::Shuffle && op <= Op::ShuffleBytes;
+        const bool movesLanes = op >= Op::Shuffle && op < Op::Splat;
         Expects(!movesLanes || (op <= Op::InterleaveHigh && constants[0] == constants[1]));
         return constantValue(fold(op, immediate, constants));
     }
@@ -255,6 +255,27 @@ void Builder::storeValue(Type type, Pointer address, const Value& value) {
     }
 }
 
+Value Builder::change(Op op, Type type, Pointer address, Scalar value, Id expected, uint8_t detail) {
+    Node node = access(op, type, address);
+    node.detail = detail;
+    node.arguments[2] = part(value, Type::Scalar);
+    node.arguments[3] = expected;
+    return single(graph_.add(node));
+}
+
+void Builder::storeLowBytes(Pointer address, Scalar value, uint32_t bytes) {
+    Expects(bytes == 1 || bytes == 2);
+    change(Op::Store, Type::None, address, value, 0, static_cast<uint8_t>(bytes));
+}
+
+Scalar Builder::fetchAdd(Pointer address, Scalar value) {
+    return Scalar{change(Op::FetchAdd, Type::Scalar, address, value)};
+}
+
+Scalar Builder::compareExchange(Pointer address, Scalar expected, Scalar value) {
+    return Scalar{change(Op::CompareExchange, Type::Scalar, address, value, part(expected, Type::Scalar))};
+}
+
 void Builder::storeQuad(Pointer address, const Value& vector, uint32_t quad) {
     Node node = access(Op::StoreQuad, Type::None, address);
     node.detail = static_cast<uint8_t>(quad % (machineLanes_ / 4));
@@ -284,6 +305,8 @@ Node Builder::tested(Op op, Type type, const Condition& condition) {
 }
 
 void Builder::beginIf(const Condition& condition) { graph_.add(tested(Op::If, Type::None, condition)); }
+void Builder::yield() { graph_.add({.op = Op::Yield}); }
+void Builder::beginElse() { graph_.add({.op = Op::Else}); }
 void Builder::endIf() { graph_.add({.op = Op::EndIf}); }
 void Builder::beginLoop() { graph_.add({.op = Op::Loop}); }
 void Builder::exitIf(const Condition& condition) { graph_.add(tested(Op::ExitIf, Type::None, condition)); }

@@ -89,6 +89,8 @@ public:
     void store(Pointer address, const T& value) {
         storeValue(kTypeOf<T>, address, value);
     }
+    /// Stores one or two bytes.
+    void storeLowBytes(Pointer address, Scalar value, uint32_t bytes);
     void storeQuad(Pointer address, const Value& vector, uint32_t quad);
     template <class AddressOf>
     void storeRows(AddressOf addressOf, const Int4& columns) {
@@ -98,7 +100,14 @@ public:
     /// Stores the chosen lanes side by side and returns their end. It may overwrite a whole vector.
     Pointer storeCompressed(Pointer address, Int values, Mask chosen);
 
+    /// Both are atomic, and return the word that was there.
+    Scalar fetchAdd(Pointer address, Scalar value);
+    Scalar compareExchange(Pointer address, Scalar expected, Scalar value);
+    /// See Kernel::runTogether.
+    void yield();
+
     void beginIf(const Condition& condition);
+    void beginElse();
     void endIf();
     void beginLoop();
     void exitIf(const Condition& condition);
@@ -108,6 +117,14 @@ public:
     void when(const Condition& condition, Body body) {
         beginIf(condition);
         body();
+        endIf();
+    }
+    template <class Then, class Otherwise>
+    void either(const Condition& condition, Then then, Otherwise otherwise) {
+        beginIf(condition);
+        then();
+        beginElse();
+        otherwise();
         endIf();
     }
     /// Runs `body` until the condition that it returns fails.
@@ -145,6 +162,7 @@ private:
     Value loadValue(Op op, Type type, Pointer address, Memory memory);
     void insertQuad(Int& result, uint32_t quad, Pointer address, Memory memory);
     Int gatherPieces(Op op, uint8_t firstLane, Pointer base, Int offsets, Memory memory);
+    Value change(Op op, Type type, Pointer address, Scalar value, Id expected = 0, uint8_t detail = 0);
     void storeValue(Type type, Pointer address, const Value& value);
 
     uint32_t machineLanes_;
@@ -152,7 +170,7 @@ private:
     Graph graph_;
     std::vector<uint32_t> data_;
     std::vector<uint32_t> variables_;
-    uint32_t localEnd_ = kArgumentBytes;
+    uint32_t localEnd_ = sizeof(FrameHeader);
 };
 
 template <class T>

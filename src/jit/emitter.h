@@ -28,6 +28,9 @@ public:
     void operator()(asmjit::InstId instruction, const Operands&... operands) {
         if (!muted_) assembler_.emit(instruction, operands...);
     }
+    void locked(asmjit::InstId instruction, const x86::Mem& address, const x86::Reg& value) {
+        if (!muted_) assembler_.lock().emit(instruction, address, value);
+    }
     /// Makes the next instruction write only the lanes of `mask`, and zero the rest if asked.
     void under(const x86::Reg& mask, bool zeroing);
     asmjit::Label newLabel() { return assembler_.newLabel(); }

@@ -58,20 +58,21 @@ Id Graph::append(const Node& node, uint32_t region) {
 
 // A construct joins its parent's schedule only when it ends, so whatever is hoisted meanwhile comes before it.
 Id Graph::addControl(const Node& node) {
-    if (node.op == Op::If || node.op == Op::Loop) {
+    std::vector<Id> ended;
+    if (node.op == Op::Else || node.op == Op::EndIf || node.op == Op::EndLoop) {
+        Region& region = regions_[openRegions_.back()];
+        Expects(region.depth > 0 && region.isLoop == (node.op == Op::EndLoop));
+        region.isOpen = false;
+        ended = std::move(region.schedule);
+        openRegions_.pop_back();
+    }
+    if (node.op == Op::If || node.op == Op::Else || node.op == Op::Loop) {
         regions_.push_back({static_cast<uint32_t>(openRegions_.size()), node.op == Op::Loop, true, {}});
         openRegions_.push_back(static_cast<uint32_t>(regions_.size() - 1));
     }
-    const Id id = append(node, openRegions_.back());
-    if (node.op == Op::EndIf || node.op == Op::EndLoop) {
-        Region& ended = regions_[openRegions_.back()];
-        Expects(ended.depth > 0 && ended.isLoop == (node.op == Op::EndLoop));
-        openRegions_.pop_back();
-        std::vector<Id>& parent = regions_[openRegions_.back()].schedule;
-        parent.insert(parent.end(), ended.schedule.begin(), ended.schedule.end());
-        ended = {.isOpen = false, .schedule = {}};
-    }
-    return id;
+    std::vector<Id>& schedule = regions_[openRegions_.back()].schedule;
+    schedule.insert(schedule.end(), ended.begin(), ended.end());
+    return append(node, openRegions_.back());
 }
 
 uint32_t Graph::regionFor(const Node& node) const {

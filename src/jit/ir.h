@@ -9,7 +9,8 @@ namespace weft::jit {
 /// A `Vector` has 32 untyped bits a lane and a `Mask` one truth value a lane. A `Scalar` has 32 bits in all.
 enum class Type : uint8_t { None, Vector, Mask, Scalar, Pointer };
 
-/// Four neighbouring lanes are a quad. Every operation has exactly one defined result, on every CPU.
+/// Four neighbouring lanes are a quad. Every operation has exactly one defined result, on every CPU, but for the sign
+/// and payload of a NaN that arithmetic gives. Multiplying or dividing by a constant one need not flush a denormal.
 enum class Op : uint8_t {
     // Leaves.
     Constant,     ///< `immediate` in every lane; a mask is 0 or -1.
@@ -66,6 +67,10 @@ enum class Op : uint8_t {
     PackTo16,       ///< The lanes of a, then of b, saturated to signed 16 bits.
     PackTo8,        ///< The signed 16-bit halves of a, then of b, saturated to unsigned 8 bits.
     ShuffleBytes,   ///< The bytes of a that the bytes of b number; zero where those are negative.
+    DAdd,           ///< On the doubles that pairs of lanes hold, like the next three. These keep denormals.
+    DMul,
+    DDiv,
+    DMulAdd,
 
     // Across lanes, and on scalars.
     Splat,
@@ -80,18 +85,22 @@ enum class Op : uint8_t {
     // Memory at pointer a, plus the unsigned scalar b, if any, plus `immediate`.
     Load,
     LoadSplat,
-    LoadQuad,    ///< c with quad `detail` replaced; with no c, all quads are loaded with the same.
-    Gather,      ///< Here b is a vector of offsets, as for the next.
-    GatherPairs, ///< In each quad, 8 bytes for each of its lanes `detail` and `detail` + 1.
-    Store,       ///< Of c.
-    StoreQuad,   ///< Of quad `detail` of c.
+    LoadQuad,        ///< c with quad `detail` replaced; with no c, all quads are loaded with the same.
+    Gather,          ///< Here b is a vector of offsets, as for the next.
+    GatherPairs,     ///< In each quad, 8 bytes for each of its lanes `detail` and `detail` + 1.
+    Store,           ///< Of c or, if `detail` is 1 or 2, of that many bytes of the scalar c.
+    StoreQuad,       ///< Of quad `detail` of c.
+    FetchAdd,        ///< Atomically adds c, and gives the word that was there, like the next.
+    CompareExchange, ///< Stores c if the word is d.
 
     // Structured control flow. A value cannot be used after the end of the construct that defines it.
     If, ///< a `Test(detail)` b
+    Else,
     EndIf,
     Loop,
     ExitIf, ///< Leaves the innermost loop.
     EndLoop,
+    Yield, ///< Lets each of the other runs that were started together go on to its next Yield, or its end.
 };
 
 enum class Rounding : uint8_t { Nearest, Down, Up, TowardsZero };
@@ -115,6 +124,7 @@ struct Node {
 };
 
 constexpr bool isLanewise(Op op) { return op >= Op::FAdd && op <= Op::Select; }
+constexpr bool isOnDoubles(Op op) { return op >= Op::DAdd && op <= Op::DMulAdd; }
 constexpr bool hasEffect(Op op) { return op >= Op::Store; }
 /// A lazy node is as cheap to make as to reload, so it is made where it is used and is not in the schedule.
 constexpr bool isLazy(const Node& node) {
@@ -127,15 +137,22 @@ uint32_t evaluate(Op op, int32_t immediate, uint32_t a, uint32_t b, uint32_t c);
 bool holds(Test test, uint64_t a, uint64_t b);
 
 constexpr uint32_t kMaxArguments = 8;
-/// The frame starts with the arguments, 8 bytes each; the locals follow.
-constexpr uint32_t kArgumentBytes = kMaxArguments * 8;
+
+/// What a frame starts with. The locals follow.
+struct FrameHeader {
+    std::array<uint64_t, kMaxArguments> arguments;
+    // The frames of runs that were started together form a ring.
+    FrameHeader* next;
+    FrameHeader* previous;
+    const void* resumeAt;
+};
 
 struct Function {
     uint32_t lanes = 0; ///< Of one machine vector.
     std::vector<Node> nodes;
     std::vector<Id> schedule;
     std::vector<uint32_t> data;
-    uint32_t localEnd = kArgumentBytes;
+    uint32_t localEnd = sizeof(FrameHeader);
 };
 
 /// Drops what no effect needs. A store to one of `variables`, the offsets of locals that are only ever loaded and

@@ -57,19 +57,18 @@ Kernel::Kernel(const Function& function, Isa isa, std::string_view name) {
     code.setErrorHandler(&errors);
     asmjit::x86::Assembler assembler(&code);
     const Layout layout = lower(function, isa, assembler);
-    frameBytes_ = layout.frameBytes;
+    // An odd number of cache lines spreads neighbouring frames over all the cache's sets.
+    frameBytes_ = ((layout.frameBytes + 63) / 64 | 1) * 64;
     void* entry = nullptr;
     if (runtime().add(&entry, &code) != asmjit::kErrorOk) throw std::bad_alloc();
     code_.reset(entry);
+    body_ = static_cast<const char*>(entry) + layout.prologueBytes;
     if (dumpsCode()) dumpCode(name, {static_cast<const char*>(entry), layout.codeBytes});
 }
 
 void Kernel::Release::operator()(void* code) const { runtime().release(code); }
 
-FloatMode::FloatMode() : saved_(_mm_getcsr()) {
-    constexpr uint32_t kDenormalsAreZero = 0x40;
-    _mm_setcsr(_MM_MASK_MASK | _MM_FLUSH_ZERO_ON | kDenormalsAreZero);
-}
+FloatMode::FloatMode() : saved_(_mm_getcsr()) { _mm_setcsr(kFlushingMode); }
 
 FloatMode::~FloatMode() { _mm_setcsr(saved_); }
 

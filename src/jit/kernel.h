@@ -41,10 +41,24 @@ public:
     /// Each argument is a pointer or a uint32_t.
     template <class... Arguments>
     void operator()(Frame& frame, Arguments... arguments) const {
+        runTogether(frame, 1, arguments...);
+    }
+
+    /// Makes `count` runs on this thread, which take turns wherever the function yields. Each gets its number as one
+    /// more argument, if there is room. A function that never yields can only run alone.
+    template <class... Arguments>
+    void runTogether(Frame& frame, uint32_t count, Arguments... arguments) const {
         static_assert(sizeof...(arguments) <= kMaxArguments);
-        std::byte* base = frame.reserve(frameBytes_);
-        std::byte* next = base;
-        ((new (next) Arguments(arguments), next += 8), ...);
+        std::byte* const base = frame.reserve(size_t{frameBytes_} * count);
+        const auto header = [&](uint32_t i) { return reinterpret_cast<FrameHeader*>(base + size_t{frameBytes_} * i); };
+        for (uint32_t i = 0; i < count; ++i) {
+            uint64_t* next = header(i)->arguments.data();
+            ((new (next++) Arguments(arguments)), ...);
+            if constexpr (sizeof...(arguments) < kMaxArguments) new (next) uint32_t(i);
+            header(i)->next = header(i + 1 < count ? i + 1 : 0);
+            header(i)->previous = header(i > 0 ? i - 1 : count - 1);
+            header(i)->resumeAt = body_;
+        }
         reinterpret_cast<void (*)(std::byte*)>(code_.get())(base);
     }
 
@@ -53,6 +67,7 @@ private:
         void operator()(void* code) const;
     };
     std::unique_ptr<void, Release> code_;
+    const void* body_ = nullptr; ///< Past the prologue.
     uint32_t frameBytes_ = 0;
 };
 

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace weft::jit {
 namespace {
@@ -15,6 +16,7 @@ using asmjit::InstId;
 using asmjit::Operand;
 
 constexpr uint32_t kVexRegisters = 0xffff; ///< Those that instructions with no AVX-512 form can name.
+constexpr uint32_t kByteRegisters = 0xf;   ///< Those whose low byte 32-bit code can name.
 
 /// For the operations that are one instruction, whose last source may be in memory.
 InstId vectorInstruction(Op op, bool wide) {
@@ -53,8 +55,16 @@ InstId vectorInstruction(Op op, bool wide) {
     case Op::InterleaveHigh: return Inst::kIdVpunpckhdq;
     case Op::PackTo16: return Inst::kIdVpackssdw;
     case Op::PackTo8: return Inst::kIdVpackuswb;
+    case Op::DAdd: return Inst::kIdVaddpd;
+    case Op::DMul: return Inst::kIdVmulpd;
+    case Op::DDiv: return Inst::kIdVdivpd;
     default: Expects(op == Op::ShuffleBytes); return Inst::kIdVpshufb;
     }
+}
+
+/// Control flow counts, so that all paths agree on the mode.
+bool dependsOnMode(Op op) {
+    return (op >= Op::FAdd && op <= Op::FloatToHalf) || op == Op::FCompare || isOnDoubles(op) || op >= Op::If;
 }
 
 /// Picks from a list that is in the order of the operations from `first` on.
@@ -81,6 +91,7 @@ public:
         for (position_ = 0; position_ < function_.schedule.size(); ++position_) {
             node_ = function_.nodes[function_.schedule[position_]];
             registers_.begin(position_);
+            if (dependsOnMode(node_.op)) keepDenormals(isOnDoubles(node_.op));
             if (node_.op >= Op::If)
                 control();
             else if (node_.op >= Op::Load)
@@ -91,6 +102,8 @@ public:
                 vector();
             registers_.end();
         }
+        keepDenormals(false);
+        if (yields_) leaveRing();
     }
 
 private:
@@ -126,12 +139,18 @@ private:
         emit_(instruction, registers_.define(), left, right, extra...);
     }
 
+    void keepDenormals(bool keep) {
+        if (keep != keepsDenormals_) emit_(Inst::kIdVldmxcsr, emit_.splatConstant(keep ? kExactMode : kFlushingMode));
+        keepsDenormals_ = keep;
+    }
+
     void vector() {
         const Imm immediate(node_.immediate);
         switch (node_.op) {
         case Op::MulAdd:
         case Op::MulSub:
         case Op::NegatedMulAdd: return fusedMultiply();
+        case Op::DMulAdd: return accumulate(Inst::kIdVfmadd231pd, 0, 1);
         case Op::Round:
             return unary(emit_.wide() ? Inst::kIdVrndscaleps : Inst::kIdVroundps, useOrMemory(0),
                          Imm(node_.immediate | 8));
@@ -163,18 +182,21 @@ private:
         binary(instruction, swap, !swap);
     }
 
+    void accumulate(InstId instruction, size_t factor, size_t other) {
+        const x86::Reg left = use(factor);
+        const Operand right = useOrMemory(other);
+        emit_(instruction, registers_.defineFrom(argument(2)), left, right);
+    }
+
     void fusedMultiply() {
         size_t factor = 0;
         size_t other = 1;
         if (!isReusable(factor) && (isReusable(other) || !registers_.inRegister(argument(factor))))
             std::swap(factor, other);
-        if (isReusable(2) || !isReusable(factor)) {
-            const x86::Reg left = use(factor);
-            const Operand right = useOrMemory(other);
-            emit_(pick(node_.op, Op::MulAdd, {Inst::kIdVfmadd231ps, Inst::kIdVfmsub231ps, Inst::kIdVfnmadd231ps}),
-                  registers_.defineFrom(argument(2)), left, right);
-            return;
-        }
+        if (isReusable(2) || !isReusable(factor))
+            return accumulate(
+                pick(node_.op, Op::MulAdd, {Inst::kIdVfmadd231ps, Inst::kIdVfmsub231ps, Inst::kIdVfnmadd231ps}), factor,
+                other);
         use(factor);
         const bool addendFirst = registers_.inRegister(argument(2));
         const x86::Reg left = use(addendFirst ? 2 : other);
@@ -303,12 +325,20 @@ private:
 
     void memory() {
         if (node_.op == Op::Gather || node_.op == Op::GatherPairs) return gather();
+        if (node_.op == Op::CompareExchange) return compareExchange();
+        if (node_.op == Op::Store && node_.detail) return storeLowBytes();
         x86::Mem address = registers_.address(node_);
         const bool wide = emit_.wide();
         switch (node_.op) {
         case Op::Load: return emit_.move(node_.type, registers_.define(), address);
         case Op::LoadSplat: return unary(Inst::kIdVbroadcastss, address);
         case Op::Store: return emit_.move(source(2).type, address, use(2));
+        case Op::FetchAdd: {
+            // The address may need the addend's register, so the addend is always copied.
+            const x86::Reg result = copyOf(2, ~0U);
+            emit_.locked(Inst::kIdXadd, address, result);
+            return registers_.defineAs(result);
+        }
         case Op::LoadQuad:
             if (!argument(2)) return unary(wide ? Inst::kIdVbroadcastf32x4 : Inst::kIdVbroadcastf128, address);
             return unary(wide ? Inst::kIdVinsertf32x4 : Inst::kIdVinsertf128, use(2), address, Imm(node_.detail));
@@ -316,6 +346,24 @@ private:
             if (node_.detail == 0) return emit_(Inst::kIdVmovups, address, x86::xmm(use(2).id()));
             return emit_(wide ? Inst::kIdVextractf32x4 : Inst::kIdVextractf128, address, use(2), Imm(node_.detail));
         }
+    }
+
+    x86::Reg copyOf(size_t i, uint32_t allowed) {
+        const x86::Reg copy = registers_.temporary(Type::Scalar, allowed);
+        emit_(Inst::kIdMov, copy, useOrMemory(i));
+        return copy;
+    }
+
+    void compareExchange() {
+        const x86::Reg result = copyOf(3, 1U << x86::Gp::kIdAx);
+        const x86::Mem address = registers_.address(node_);
+        emit_.locked(Inst::kIdCmpxchg, address, use(2));
+        registers_.defineAs(result);
+    }
+
+    void storeLowBytes() {
+        const x86::Gp value = copyOf(2, kByteRegisters).as<x86::Gp>();
+        emit_(Inst::kIdMov, registers_.address(node_), node_.detail == 1 ? x86::Gp(value.r8()) : x86::Gp(value.r16()));
     }
 
     // Loads and blends beat the gather instructions on AMD, and on Intel with the Downfall microcode.
@@ -345,6 +393,37 @@ private:
 
     [[nodiscard]] Op opAt(uint32_t position) const { return function_.nodes[function_.schedule[position]].op; }
 
+    /// With no value in a register, these two are free in every calling convention.
+    [[nodiscard]] x86::Gp scratch(uint32_t index) const { return emit_.reg(Type::Pointer, index).as<x86::Gp>(); }
+    void resumeFrame() { emit_(Inst::kIdJmp, emit_.frame(offsetof(FrameHeader, resumeAt))); }
+
+    void yield() {
+        registers_.keepOnly({});
+        const asmjit::Label resume = emit_.newLabel();
+        emit_(Inst::kIdLea, scratch(0), x86::ptr(resume));
+        emit_(Inst::kIdMov, emit_.frame(offsetof(FrameHeader, resumeAt)), scratch(0));
+        emit_(Inst::kIdMov, emit_.frameRegister(), emit_.frame(offsetof(FrameHeader, next)));
+        resumeFrame();
+        emit_.bind(resume);
+        yields_ = true;
+    }
+
+    /// Only the last run to finish returns.
+    void leaveRing() {
+        const asmjit::Label last = emit_.newLabel();
+        const x86::Gp next = scratch(0);
+        const x86::Gp previous = scratch(1);
+        emit_(Inst::kIdMov, next, emit_.frame(offsetof(FrameHeader, next)));
+        emit_(Inst::kIdCmp, next, emit_.frameRegister());
+        emit_(Inst::kIdJe, last);
+        emit_(Inst::kIdMov, previous, emit_.frame(offsetof(FrameHeader, previous)));
+        emit_(Inst::kIdMov, x86::ptr(previous, offsetof(FrameHeader, next)), next);
+        emit_(Inst::kIdMov, x86::ptr(next, offsetof(FrameHeader, previous)), previous);
+        emit_(Inst::kIdMov, emit_.frameRegister(), next);
+        resumeFrame();
+        emit_.bind(last);
+    }
+
     void control() {
         switch (node_.op) {
         case Op::If: {
@@ -353,6 +432,17 @@ private:
             constructs_.push_back({{}, end, registers_.holders(), false});
             return;
         }
+        case Op::Else: {
+            Construct& construct = constructs_.back();
+            const asmjit::Label otherwise = std::exchange(construct.end, emit_.newLabel());
+            emit_(Inst::kIdJmp, construct.end);
+            emit_.bind(otherwise);
+            // What the first branch has left untouched is known to be there for the second too.
+            registers_.keepOnly(construct.before);
+            construct.before = registers_.holders();
+            return;
+        }
+        case Op::Yield: return yield();
         case Op::Loop:
             registers_.keepOnly({});
             constructs_.push_back({emit_.newLabel(), emit_.newLabel(), {}, true});
@@ -379,6 +469,8 @@ private:
     std::vector<Construct> constructs_;
     uint32_t position_ = 0;
     Node node_;
+    bool keepsDenormals_ = false;
+    bool yields_ = false;
 };
 
 } // namespace
@@ -406,6 +498,7 @@ Layout lower(const Function& function, Isa isa, x86::Assembler& assembler) {
     emit.mute(false);
     assembler.emitProlog(stack);
     assembler.emitArgsAssignment(stack, arguments);
+    layout.prologueBytes = static_cast<uint32_t>(assembler.offset());
     Lowering(function, emit, registers).run();
     assembler.emitEpilog(stack);
     layout.codeBytes = static_cast<uint32_t>(assembler.offset());

@@ -6,8 +6,13 @@
 
 namespace weft::jit {
 
+/// The values of MXCSR for floats and for doubles.
+constexpr uint32_t kFlushingMode = 0x9fc0;
+constexpr uint32_t kExactMode = 0x1f80;
+
 struct Layout {
     uint32_t frameBytes = 0;
+    uint32_t prologueBytes = 0;
     uint32_t codeBytes = 0; ///< Without the constants that follow.
 };
 

@@ -20,8 +20,8 @@ Float preferNumber(Float a, Float b, Pick pick) {
 
 /// The sine of x - turns * pi, with the sign of `flip`'s lowest bit.
 Float reducedSine(Float x, Float turns, Int flip) {
-    Float angle = negatedMulAdd(turns, 0x1.921fb6p1F, x);
-    angle = negatedMulAdd(turns, -0x1.777a5cp-24F, angle);
+    Float angle = negatedMulAdd(turns, 0x1.921fb4p1F, x);
+    angle = negatedMulAdd(turns, 0x1.4442d2p-23F, angle);
     const Float ratio =
         polynomial(angle * angle, {1.0F, -0.166666579F, 0.00833305017F, -0.000198090174F, 2.60510764e-06F});
     // The operand order keeps a NaN, while huge angles, which reduce badly, stay in range.
@@ -72,8 +72,9 @@ Float roughLog2(Float x) {
 }
 
 Float sin(Float x) {
-    const Float turns = round(x * 0.318309886F, Rounding::Nearest);
-    return reducedSine(x, turns, toInt(turns));
+    constexpr float kRounder = 0x1.8p23F; // Adding it leaves the nearest whole number in the low bits.
+    const Float rounded = mulAdd(x, 0.318309886F, kRounder);
+    return reducedSine(x, rounded - kRounder, Int{rounded});
 }
 
 Float cos(Float x) {

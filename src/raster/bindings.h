@@ -22,8 +22,8 @@ struct SamplerKey {
     bool operator==(const SamplerKey&) const = default;
 };
 
-/// One thing that is bound to a shader. A stage has its constant buffers, then its textures, then its samplers, each
-/// in the order of its shader's Usage.
+/// One thing that is bound to a shader. A stage has its constant buffers, then its textures, its samplers and its
+/// unordered-access views, each in the order of its shader's Usage.
 struct Slot {
     /// Constants, padded with zeros as far as the shader's immediate indices reach; a view's first byte; a SamplerDesc.
     const void* data;
@@ -38,6 +38,7 @@ struct BoundShader {
     std::shared_ptr<const ShaderCode> code;
     std::vector<TextureKey> textures;
     std::vector<SamplerKey> samplers;
+    std::vector<TextureKey> uavs;
 };
 
 } // namespace weft::raster

@@ -162,6 +162,7 @@ struct TextureDescriptor {
     uint32_t firstByte = 0; ///< Within the resource, or its decoded copy.
     uint32_t unused = 0;
     std::array<Level, kMaxLevels> levels{};
+    mutable uint32_t counter = 0; ///< The hidden counter of an unordered-access view, which shaders change.
 };
 
 /// The part of a texture's view that generated code is specialised on.

@@ -29,18 +29,6 @@ Int4 describeSize(const Instruction& instruction, const Texture& source, Int4 si
     return sizes;
 }
 
-/// Four words of a raw or structured buffer. Those outside it are zero.
-Int4 loadWords(const Texture& source, Int element, Int byteOffset, bool structured) {
-    const Int elementSize = source.field(offsetof(TextureDescriptor, elementSize));
-    const Int count = source.field(offsetof(TextureDescriptor, elementCount));
-    const Int limited = minUnsigned(element, count - 1);
-    const Int room = structured ? elementSize : count * elementSize;
-    const Int within = minUnsigned(byteOffset & ~3, room);
-    Int4 words = source.builder().gather(source.data(), limited * elementSize + within, 4);
-    for (uint32_t i = 0; i < 4; ++i) words[i] = select((limited == element) & (room - within > i * 4), words[i], 0);
-    return words;
-}
-
 } // namespace
 
 std::array<Float, 2> samplePosition(Builder& builder, Int samples, Int index) {
@@ -70,28 +58,70 @@ Int4 StageEnvironment::constant(uint32_t slot, Int index) {
     return values;
 }
 
+const shader::ResourceDeclaration& StageEnvironment::declarationOf(const Operand& operand) const {
+    const uint32_t slot = operand.index[0].offset;
+    return operand.file == File::Uav ? program().uavs[slot] : program().resources[slot];
+}
+
+Pointer StageEnvironment::slotOf(const Operand& operand) const {
+    const uint32_t slot = operand.index[0].offset;
+    size_t first = usage().constantBuffers.size();
+    if (operand.file == File::Resource) return slotAt(first + positionOf(usage().resources, slot));
+    first += usage().resources.size();
+    if (operand.file == File::Sampler) return slotAt(first + positionOf(usage().samplers, slot));
+    return slotAt(first + usage().samplers.size() + positionOf(usage().uavs, slot));
+}
+
 Texture StageEnvironment::texture(const Operand& operand) {
-    const size_t position = positionOf(usage().resources, operand.index[0].offset);
-    const Pointer slot = slotAt(usage().constantBuffers.size() + position);
-    return {builder_, shader_.textures[position], program().resources[operand.index[0].offset].dimension,
-            builder_.load<Pointer>(slot), builder_.load<Pointer>(slot + offsetof(Slot, descriptor))};
+    const uint32_t slot = operand.index[0].offset;
+    const TextureKey& key = operand.file == File::Uav ? shader_.uavs.at(positionOf(usage().uavs, slot))
+                                                      : shader_.textures.at(positionOf(usage().resources, slot));
+    return {builder_, key, declarationOf(operand).dimension, builder_.load<Pointer>(slotOf(operand)),
+            builder_.load<Pointer>(slotOf(operand) + offsetof(Slot, descriptor))};
+}
+
+std::optional<RandomAccess> StageEnvironment::randomAccess(const Operand& operand, Machine& machine) {
+    if (operand.file == File::SharedMemory) {
+        Pointer start = sharedMemory();
+        for (uint32_t i = 0; i < operand.index[0].offset; ++i) start = start + program().sharedMemory[i].bytes;
+        return RandomAccess(machine, start, program().sharedMemory[operand.index[0].offset]);
+    }
+    const Texture view = texture(operand);
+    if (!view.isBound()) return std::nullopt;
+    const Pointer counter =
+        builder_.load<Pointer>(slotOf(operand) + offsetof(Slot, descriptor)) + offsetof(TextureDescriptor, counter);
+    return RandomAccess(machine, view, declarationOf(operand),
+                        operand.file == File::Uav ? std::optional(counter) : std::nullopt);
+}
+
+// x86 keeps every order but that of a store before a load, and any locked instruction keeps that too.
+void StageEnvironment::fence() {
+    if (std::ranges::any_of(program().uavs, &shader::ResourceDeclaration::globallyCoherent) ||
+        program().stage != shader::Stage::Compute)
+        builder_.fetchAdd(builder_.local(4), 0);
 }
 
 BoundSampler StageEnvironment::sampler(const Operand& operand) {
-    const size_t position = positionOf(usage().samplers, operand.index[0].offset);
-    return {shader_.samplers[position],
-            builder_.load<Pointer>(slotAt(usage().constantBuffers.size() + usage().resources.size() + position))};
+    return {shader_.samplers.at(positionOf(usage().samplers, operand.index[0].offset)),
+            builder_.load<Pointer>(slotOf(operand))};
 }
 
 void StageEnvironment::execute(const Instruction& instruction, Machine& machine) {
+    if (instruction.opcode == Opcode::Sync && instruction.controls & shader::kSyncUavsGlobally) fence();
     const std::vector<Operand>& operands = instruction.operands;
     const auto resource = std::ranges::find_if(operands, [](const Operand& operand) {
-        return operand.file == File::Resource || operand.file == File::Rasterizer;
+        return operand.file == File::Resource || operand.file == File::Rasterizer || operand.file == File::Uav ||
+               operand.file == File::SharedMemory;
     });
     if (resource == operands.end()) return;
 
     Int4 values;
-    if (resource->file == File::Rasterizer) {
+    if (RandomAccess::handles(instruction.opcode)) {
+        if (std::optional<RandomAccess> memory = randomAccess(*resource, machine))
+            values = memory->execute(instruction, realLanes_ & machine.active() & machine.alive());
+        if (resource == operands.begin()) return;
+        if (instruction.opcode >= Opcode::ImmAtomicAlloc) values.fill(values[0]);
+    } else if (resource->file == File::Rasterizer) {
         values = sampleQuery(instruction, machine, rasterizerSamples_);
     } else if (const Texture source = texture(*resource); source.isBound()) {
         const bool hasSampler = resource + 1 != operands.end() && resource[1].file == File::Sampler;
@@ -150,15 +180,9 @@ Int4 StageEnvironment::unfiltered(const Instruction& instruction, Machine& machi
         if (instruction.opcode == Opcode::LdMs) return source.load(coordinates, 0, machine.readScalar(instruction, 3));
         return source.load(coordinates, coordinates[3], 0);
     }
-    case Opcode::LdRaw:
-        return source.isBuffer() ? loadWords(source, 0, machine.readScalar(instruction, 1), false) : Int4{};
-    case Opcode::LdStructured:
-        return source.isBuffer()
-                   ? loadWords(source, machine.readScalar(instruction, 1), machine.readScalar(instruction, 2), true)
-                   : Int4{};
     case Opcode::Resinfo: return describeSize(instruction, source, source.size(machine.readScalar(instruction, 1)));
     case Opcode::Bufinfo: {
-        const bool raw = program().resources[instruction.operands[1].index[0].offset].dimension == Dimension::RawBuffer;
+        const bool raw = declarationOf(instruction.operands[1]).dimension == Dimension::RawBuffer;
         const Int size = source.size(0)[0] * (raw ? 4 : 1);
         return {size, size, size, size};
     }

@@ -2,6 +2,7 @@
 
 #include "raster/bindings.h"
 #include "raster/sampler.h"
+#include "raster/unordered_access.h"
 #include "shader/machine.h"
 
 namespace weft::raster {
@@ -9,7 +10,7 @@ namespace weft::raster {
 /// The position of a sample from its pixel's centre, or zeros if there is no such sample.
 std::array<jit::Float, 2> samplePosition(jit::Builder& builder, jit::Int samples, jit::Int index);
 
-/// What all stages give their shaders alike: constant buffers, textures and samplers.
+/// What all stages give their shaders alike: constant buffers, textures, samplers and unordered-access views.
 class StageEnvironment : public shader::Environment {
 public:
     /// `slots` points to the stage's array of Slot.
@@ -18,15 +19,24 @@ public:
 
     jit::Int4 constant(uint32_t slot, jit::Int index) override;
     void execute(const shader::Instruction& instruction, shader::Machine& machine) override;
+    /// Only these lanes change memory. The others are helpers, or fill up the vector.
+    void setRealLanes(jit::Mask lanes) { realLanes_ = lanes; }
 
 protected:
     [[nodiscard]] jit::Builder& builder() const { return builder_; }
     [[nodiscard]] const shader::Program& program() const { return shader_.code->program; }
 
 private:
+    /// Where the registers of shared memory lie one after another, in the one stage that has them.
+    virtual jit::Pointer sharedMemory() { return {}; }
+
     [[nodiscard]] const shader::Usage& usage() const { return shader_.code->usage; }
     [[nodiscard]] jit::Pointer slotAt(size_t position) const { return slots_ + position * sizeof(Slot); }
+    [[nodiscard]] const shader::ResourceDeclaration& declarationOf(const shader::Operand& operand) const;
+    [[nodiscard]] jit::Pointer slotOf(const shader::Operand& operand) const;
     Texture texture(const shader::Operand& operand);
+    std::optional<RandomAccess> randomAccess(const shader::Operand& operand, shader::Machine& machine);
+    void fence();
     BoundSampler sampler(const shader::Operand& operand);
     jit::Int4 filtered(const shader::Instruction& instruction, shader::Machine& machine, const Texture& source,
                        size_t resource);
@@ -37,6 +47,7 @@ private:
     const BoundShader& shader_;
     jit::Pointer slots_;
     uint32_t rasterizerSamples_;
+    jit::Mask realLanes_ = true;
 };
 
 } // namespace weft::raster

@@ -2,6 +2,7 @@
 
 #include "jit/kernel.h"
 #include "jit/maths.h"
+#include "shader/double_arithmetic.h"
 
 namespace weft::shader {
 namespace {
@@ -158,10 +159,11 @@ bool isComponentwise(Opcode opcode) {
     return kKnown[static_cast<size_t>(opcode)];
 }
 
-bool isArithmetic(Opcode opcode) { return isComponentwise(opcode) || isDotProduct(opcode); }
+bool isArithmetic(Opcode opcode) { return isComponentwise(opcode) || isDotProduct(opcode) || usesDoubles(opcode); }
 
 void executeArithmetic(const Instruction& instruction, Machine& machine) {
     if (isDotProduct(instruction.opcode)) return dotProduct(instruction, machine);
+    if (usesDoubles(instruction.opcode)) return executeWithDoubles(instruction, machine);
     const size_t destinations = info(instruction.opcode).destinations;
     uint32_t mask = 0;
     for (size_t i = 0; i < destinations; ++i) mask |= instruction.operands[i].mask;

@@ -152,12 +152,16 @@ void Machine::writeArray(const Operand& operand, uint32_t component, Int value) 
 }
 
 void Machine::write(const Instruction& instruction, size_t operand, const Int4& values) {
-    const Operand& target = instruction.operands[operand];
+    Int4 results = values;
+    for (Int& result : results) result = instruction.saturate ? Int{saturate(Float{result})} : result;
+    writeUnchanged(instruction.operands[operand], results);
+}
+
+void Machine::writeUnchanged(const Operand& target, const Int4& values) {
     const std::optional<uint32_t> first = firstCell(target);
     for (uint32_t i = 0; i < 4; ++i) {
         if (!(target.mask >> i & 1)) continue;
-        const bool saturates = instruction.saturate && info(instruction.opcode).sources != SourceType::Double;
-        const Int value = saturates ? Int{saturate(Float{values[i]})} : values[i];
+        const Int value = values[i];
         if (target.file == File::IndexableTemp) {
             writeArray(target, i, value);
         } else if (first && target.index[0].relative < 0) {

@@ -37,6 +37,8 @@ public:
     jit::Int readScalar(const Instruction& instruction, size_t operand) { return read(instruction, operand, 1)[0]; }
     jit::Int index(const Index& index);
     void write(const Instruction& instruction, size_t operand, const jit::Int4& values);
+    /// Ignores `_sat`.
+    void writeUnchanged(const Operand& target, const jit::Int4& values);
     /// Writes the first operand with `values` swizzled as `resource` asks.
     void writeSwizzled(const Instruction& instruction, const Operand& resource, const jit::Int4& values);
 

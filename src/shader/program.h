@@ -157,6 +157,12 @@ struct Instruction {
     uint16_t resourceStride = 0;
 };
 
+/// The controls of `sync`.
+enum SyncFlag : uint16_t { kSyncThreads = 1, kSyncSharedMemory = 2, kSyncUavsInGroup = 4, kSyncUavsGlobally = 8 };
+inline bool waitsForGroup(const Instruction& instruction) {
+    return instruction.opcode == Opcode::Sync && (instruction.controls & kSyncThreads) != 0;
+}
+
 /// What the declarations say of one v# or o# register.
 struct IoRegister {
     uint8_t mask = 0;

@@ -1,7 +1,5 @@
 #include "shader/usage.h"
 
-#include "shader/opcode_table.h"
-
 #include <algorithm>
 
 namespace weft::shader {
@@ -26,6 +24,7 @@ void noteOperand(Usage& usage, const Operand& operand) {
     switch (operand.file) {
     case File::ConstantBuffer: noteConstant(usage, operand); break;
     case File::Resource: note(usage.resources, operand); break;
+    case File::Uav: note(usage.uavs, operand); break;
     case File::Sampler: note(usage.samplers, operand); break;
     case File::OutputDepth:
     case File::OutputDepthGreaterEqual:
@@ -36,16 +35,6 @@ void noteOperand(Usage& usage, const Operand& operand) {
     }
 }
 
-bool isSupported(const Instruction& instruction) {
-    const Opcode opcode = instruction.opcode;
-    const bool doubles = info(opcode).sources == SourceType::Double || opcode == Opcode::Ftod ||
-                         opcode == Opcode::Itod || opcode == Opcode::Utod;
-    return !doubles && opcode != Opcode::InterfaceCall &&
-           std::ranges::none_of(instruction.operands, [](const Operand& operand) {
-               return operand.file == File::Uav || operand.file == File::SharedMemory;
-           });
-}
-
 } // namespace
 
 Usage findUsage(const Program& program) {
@@ -53,7 +42,7 @@ Usage findUsage(const Program& program) {
     for (const Instruction& instruction : program.instructions) {
         for (const Operand& operand : instruction.operands) noteOperand(usage, operand);
         if (instruction.opcode == Opcode::Discard) usage.discards = true;
-        if (!usage.unsupported && !isSupported(instruction)) usage.unsupported = instruction.opcode;
+        if (instruction.opcode == Opcode::InterfaceCall) usage.unsupported = instruction.opcode;
     }
     for (const Operand& operand : program.relatives) noteOperand(usage, operand);
     for (const IoRegister& input : program.inputs) {

@@ -10,12 +10,13 @@ struct Usage {
     std::vector<uint32_t> constantBufferBytes; ///< How far immediate indices reach into each.
     std::vector<uint8_t> resources;
     std::vector<uint8_t> samplers;
+    std::vector<uint8_t> uavs;
     bool discards = false;
     bool writesDepth = false;
     bool writesCoverage = false;
     bool readsPrimitiveId = false;
     bool runsPerSample = false;
-    /// The first instruction that `translate` cannot compile.
+    /// An instruction that `translate` cannot compile: the call of an interface, in a program that is not linked.
     std::optional<Opcode> unsupported;
 };
 

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstring>
 #include <limits>
+#include <xmmintrin.h>
 
 namespace weft::test {
 namespace {
@@ -42,7 +44,27 @@ Quad saturatingPack(const Quad& a, const Quad& b) {
     return std::bit_cast<Quad>(narrow);
 }
 
-Quad withinQuad(const Node& node, const Quad& a, const Quad& b) {
+Quad onDoubles(Op op, const Quad& a, const Quad& b, const Quad& c) {
+    using Pair = std::array<double, 2>;
+    const uint32_t mode = _mm_getcsr();
+    _mm_setcsr(_MM_MASK_MASK);
+    Pair results{};
+    for (size_t i = 0; i < 2; ++i) {
+        // Volatile, so that the arithmetic stays between the changes of mode.
+        const volatile double x = std::bit_cast<Pair>(a)[i];
+        const double y = std::bit_cast<Pair>(b)[i];
+        const volatile double result = op == Op::DAdd   ? x + y
+                                       : op == Op::DMul ? x * y
+                                       : op == Op::DDiv ? x / y
+                                                        : std::fma(x, y, std::bit_cast<Pair>(c)[i]);
+        results[i] = result;
+    }
+    _mm_setcsr(mode);
+    return std::bit_cast<Quad>(results);
+}
+
+Quad withinQuad(const Node& node, const Quad& a, const Quad& b, const Quad& c) {
+    if (isOnDoubles(node.op)) return onDoubles(node.op, a, b, c);
     const auto field = [&](int i) { return static_cast<size_t>(node.immediate >> i * 2 & 3); };
     switch (node.op) {
     case Op::Shuffle: return {a[field(0)], a[field(1)], b[field(2)], b[field(3)]};
@@ -69,7 +91,7 @@ public:
         for (size_t position = 0; position < function_.schedule.size(); ++position) {
             const Id id = function_.schedule[position];
             const Node& node = function_.nodes[id];
-            if (node.op == Op::If && !passes(node)) {
+            if ((node.op == Op::If && !passes(node)) || node.op == Op::Else) {
                 position = endOfConstruct(position);
             } else if (node.op == Op::Loop) {
                 loops.push_back(position);
@@ -85,11 +107,12 @@ public:
     }
 
 private:
+    /// An Else ends one construct and starts another.
     [[nodiscard]] size_t endOfConstruct(size_t position) const {
-        for (int depth = 0;; ++position) {
-            const Op op = function_.nodes[function_.schedule.at(position)].op;
+        for (int depth = 1;;) {
+            const Op op = function_.nodes[function_.schedule.at(++position)].op;
             depth += (op == Op::If || op == Op::Loop) - (op == Op::EndIf || op == Op::EndLoop);
-            if (depth == 0) return position;
+            if (depth == 0 || (depth == 1 && op == Op::Else)) return position;
         }
     }
 
@@ -111,7 +134,7 @@ private:
         for (uint32_t i = 0; i < function_.lanes; ++i) {
             result.lanes[i] = isLanewise(node.op)
                                   ? evaluate(node.op, node.immediate, a.lanes[i], b.lanes[i], c.lanes[i])
-                                  : withinQuad(node, a.quad(i / 4), b.quad(i / 4))[i % 4];
+                                  : withinQuad(node, a.quad(i / 4), b.quad(i / 4), c.quad(i / 4))[i % 4];
         }
         return result;
     }
@@ -178,7 +201,16 @@ private:
             break;
         case Op::Gather: read(4, address); break;
         case Op::GatherPairs: read(8, [&](size_t i) { return address(i / 2 * 4 + node.detail + i % 2); }); break;
-        case Op::Store: std::memcpy(address(0), whole.data(), whole.size()); break;
+        case Op::Store: std::memcpy(address(0), whole.data(), node.detail ? node.detail : whole.size()); break;
+        case Op::FetchAdd:
+        case Op::CompareExchange: {
+            uint32_t word = value.lanes[0];
+            read(4, [&](size_t) { return address(0); });
+            if (node.op == Op::FetchAdd) word += value.lanes[0];
+            if (node.op == Op::FetchAdd || value.lanes[0] == valueOf(node.arguments[3]).lanes[0])
+                std::memcpy(address(0), &word, 4);
+            break;
+        }
         default: Expects(node.op == Op::StoreQuad); std::memcpy(address(0), quad, 16);
         }
         return value;

@@ -1,5 +1,7 @@
 #include "support/random_function.h"
 
+#include "jit/doubles.h"
+
 #include <tuple>
 
 namespace weft::test {
@@ -103,6 +105,14 @@ private:
         add(op == Op::HalfToFloat ? Int{halfToFloat(Int{a})} : make<Int>(op, a));
     }
 
+    void doubleOperation() {
+        const Op op = between(Op::DAdd, Op::DDiv); // MinGW's fma is not exact enough to be an oracle.
+        const Double result = compute(builder_, op, {{pick<Int>(), pick<Int>()}, {pick<Int>(), pick<Int>()}});
+        const auto [low, high] = select(isNan(result), Double{}, result);
+        add(low);
+        add(high);
+    }
+
     template <class T>
     void integerOperation(Op first, Op last) {
         const Op op = between(first, last);
@@ -171,9 +181,13 @@ private:
     void store() {
         const Pointer to = writable();
         const Int value = pick<Int>();
-        switch (below(4)) {
+        const Scalar word = pick<Scalar>();
+        switch (below(7)) {
         case 0: return builder_.store(to, value);
-        case 1: return builder_.store(to, pick<Scalar>());
+        case 1: return builder_.store(to, word);
+        case 3: return builder_.storeLowBytes(to, word, 1 + below(2));
+        case 4: return add(builder_.fetchAdd(to, word));
+        case 5: return add(builder_.compareExchange(to, pick<Scalar>(), word));
         case 2: return builder_.storeQuad(to, value, below(builder_.quads()));
         // The second store covers what the first leaves unspecified.
         default: return builder_.store(builder_.storeCompressed(to, value, pick<Mask>()), value);
@@ -197,13 +211,16 @@ private:
             block(length, depth + 1, counter);
             --loopDepth_;
         };
-        switch (below(5)) {
+        const auto branch = [&] { block(length, depth + 1); };
+        switch (below(7)) {
+        case 5: return builder_.either(condition(), branch, branch);
+        case 6: return below(3) ? doubleOperation() : builder_.yield();
         case 0: return builder_.forRange(1 + below(3), 1, loopBody);
         case 1: return builder_.forEachBit(pick<Scalar>() & 0x1090, loopBody);
         case 2:
             if (loopDepth_ > 0) return builder_.exitIf(condition());
             [[fallthrough]];
-        default: return builder_.when(condition(), [&] { block(length, depth + 1); });
+        default: return builder_.when(condition(), branch);
         }
     }
 
