@@ -95,7 +95,17 @@ void Canvas::reserveBuffers(size_t quads) {
     vertices_ = stage_.gpu.dynamicBuffer(4 * capacity_ * sizeof(Corner), D3D11_BIND_VERTEX_BUFFER);
 }
 
-void Canvas::flush(Context& context) {
+Box Canvas::gridCell(int index, int count) {
+    const auto columns = static_cast<int>(std::ceil(std::sqrt(count)));
+    const vec2 size = glm::max(glm::floor(kSize / vec2(ivec2(2 * columns))), 1.0F);
+    return {vec2(index % columns, index / columns) * size, size};
+}
+
+void Canvas::drawFrame() {
+    Context& context = stage_.gpu.context();
+    constexpr vec4 kBackground(0.2F, 0.27F, 0.33F, 1);
+    context.ClearRenderTargetView(stage_.colour.colour.Get(), &kBackground.x);
+    drawTo(context, stage_.size, stage_.colour.colour.Get());
     if (corners_.empty()) return;
     reserveBuffers(corners_.size() / 4);
     upload(context, vertices_, std::as_bytes(std::span(corners_)));

@@ -28,8 +28,11 @@ public:
     /// Printable ASCII only.
     void text(vec2 corner, std::string_view characters, Pixel colour);
 
-    /// Draws what was added since the last time.
-    void flush(Context& context);
+    /// Clears the stage, and draws what was added since the last time.
+    void drawFrame();
+
+    /// One of `count` places in a grid at the top left, half as wide as the canvas.
+    static Box gridCell(int index, int count);
 
 private:
     struct Corner {

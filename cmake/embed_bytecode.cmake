@@ -1,13 +1,13 @@
-# Gives the target a header "bytecode.h" that has each NAME.dxbc of the folder as the array bytecode::NAME.
+# Gives the target a header "bytecode.h" that has each file NAME.* of the folder as the array bytecode::NAME.
 function(weft_embed_bytecode target folder)
-    file(GLOB files CONFIGURE_DEPENDS ${folder}/*.dxbc)
+    file(GLOB files CONFIGURE_DEPENDS ${folder}/*)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
     set(arrays "")
     foreach(file IN LISTS files)
         cmake_path(GET file STEM name)
         file(READ ${file} bytes HEX)
-        string(REGEX REPLACE "(..)" "0x\\1," bytes ${bytes})
-        string(APPEND arrays "inline constexpr unsigned char ${name}[] = {${bytes}};\n")
+        string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
+        string(APPEND arrays "alignas(4) inline constexpr unsigned char ${name}[] = {${bytes}};\n")
     endforeach()
     set(generated ${CMAKE_CURRENT_BINARY_DIR}/${target}_generated)
     file(CONFIGURE OUTPUT ${generated}/bytecode.h CONTENT "#pragma once\nnamespace bytecode {\n@arrays@}\n" @ONLY)

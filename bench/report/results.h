@@ -7,13 +7,13 @@
 
 namespace bench {
 
-/// In milliseconds.
 struct Timing {
-    double median;
+    double median; ///< In milliseconds.
     double worst;
+    double peakMemory; ///< In MiB.
 };
 
-/// From a file with a line of frame times for each round. Nothing if it is missing or has fewer than two frames.
+/// From a file with a line for each process: its peak memory, then its frame times. Nothing if there are none.
 std::optional<Timing> readTiming(const std::filesystem::path& path);
 
 /// How two pictures differ, in steps of an 8-bit channel.

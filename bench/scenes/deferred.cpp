@@ -65,8 +65,7 @@ private:
     RecordingThread thread_;
 };
 
+const Registration<DeferredScene> kRegistration("deferred");
+
 } // namespace
-
-std::unique_ptr<Scene> makeDeferredScene(const Stage& stage) { return std::make_unique<DeferredScene>(stage); }
-
 } // namespace bench

@@ -19,8 +19,7 @@ private:
     Debris debris_;
 };
 
+const Registration<DrawsScene> kRegistration("draws");
+
 } // namespace
-
-std::unique_ptr<Scene> makeDrawsScene(const Stage& stage) { return std::make_unique<DrawsScene>(stage); }
-
 } // namespace bench

@@ -82,8 +82,7 @@ private:
     std::vector<Sculpture> sculptures_;
 };
 
+const Registration<OcclusionScene> kRegistration("occlusion");
+
 } // namespace
-
-std::unique_ptr<Scene> makeOcclusionScene(const Stage& stage) { return std::make_unique<OcclusionScene>(stage); }
-
 } // namespace bench

@@ -50,16 +50,6 @@ constexpr Effect kFire{.blend = Blend::Additive,
                        .firstColour = {1, 0.55F, 0.15F, 0.6F},
                        .lastColour = {1, 0.15F, 0.02F, 0.7F}};
 
-Image puff(float raggedness) {
-    constexpr int kSide = 128;
-    return paint(ivec2(kSide), [&](ivec2 texel) {
-        const vec2 uv = (vec2(texel) + 0.5F) / vec2(kSide);
-        const float billow = raggedness * noise(uv, 4, 4);
-        const float core = glm::smoothstep(0.0F, 0.4F, 0.5F - glm::distance(uv, vec2(0.5F)));
-        return vec4(vec3(0.85F + 0.3F * billow), core * (0.8F + billow));
-    });
-}
-
 class Emitter {
 public:
     Emitter(const Gpu& gpu, const Effect& effect, int count, const Image& image)
@@ -136,8 +126,7 @@ private:
     Emitter smoke_, fire_;
 };
 
+const Registration<ParticlesScene> kRegistration("particles");
+
 } // namespace
-
-std::unique_ptr<Scene> makeParticlesScene(const Stage& stage) { return std::make_unique<ParticlesScene>(stage); }
-
 } // namespace bench

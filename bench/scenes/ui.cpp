@@ -15,23 +15,16 @@ constexpr float kPreviewWidth = 64;
 
 class UiScene final : public Scene {
 public:
-    explicit UiScene(const Stage& stage) : stage_(stage), canvas_(stage) {
-        for (const Pattern pattern : {bricks, tiles, rock, planks}) {
-            Image image = bake(pattern, 128).colour;
-            for (Pixel& pixel : image.pixels) pixel.a = 255;
-            pictures_.push_back(makeTexture(stage.gpu, image, DXGI_FORMAT_R8G8B8A8_UNORM));
-        }
+    explicit UiScene(const Stage& stage) : canvas_(stage) {
+        for (const Pattern pattern : {bricks, tiles, rock, planks})
+            pictures_.push_back(makeTexture(stage.gpu, opaqueImage(pattern, 128), DXGI_FORMAT_R8G8B8A8_UNORM));
         Random random(6);
         for (int i = 0; i < stage.scaled(kWindows); ++i) windows_.push_back(makeWindow(i, random));
     }
 
     void draw(float seconds) override {
-        Context& context = stage_.gpu.context();
-        constexpr vec4 kDesktop(0.2F, 0.27F, 0.33F, 1);
-        context.ClearRenderTargetView(stage_.colour.colour.Get(), &kDesktop.x);
-        drawTo(context, stage_.colour.size, stage_.colour.colour.Get());
         for (const Window& window : windows_) paintWindow(window, seconds);
-        canvas_.flush(context);
+        canvas_.drawFrame();
     }
 
 private:
@@ -91,14 +84,12 @@ private:
         }
     }
 
-    const Stage& stage_;
     Canvas canvas_;
     std::vector<TextureView> pictures_;
     std::vector<Window> windows_;
 };
 
+const Registration<UiScene> kRegistration("ui");
+
 } // namespace
-
-std::unique_ptr<Scene> makeUiScene(const Stage& stage) { return std::make_unique<UiScene>(stage); }
-
 } // namespace bench

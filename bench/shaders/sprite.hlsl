@@ -3,7 +3,7 @@
 Texture2D image : register(t0);
 SamplerState imageSampler : register(s0);
 
-// The start of world.hlsl's frame constants. The canvas has only the first matrix.
+// The start of world.hlsli's frame constants. The canvas has only the first matrix.
 cbuffer Frame : register(b0) {
     float4x4 viewProjection;
     float4x4 view;

@@ -4,13 +4,9 @@
 //
 // With --png it draws one frame to the file. Otherwise it runs in a window until that is closed, or for N frames.
 
-#include "kit/options.h"
+#include "kit/sample.h"
 #include "renderer.h"
-#include "window.h"
-
-#include <chrono>
-#include <climits>
-#include <cstdio>
+#include "swap_chain.h"
 
 namespace demo {
 namespace {
@@ -24,32 +20,21 @@ void drawToFile(const Gpu& gpu, ivec2 size, float seconds, const std::string& pa
     writePng(readback.image().halved(), path);
 }
 
-void drawInWindow(const Gpu& gpu, ivec2 size, float firstSecond, int frameLimit) {
-    using Clock = std::chrono::steady_clock;
-    Window window(gpu, "Weft", size);
-    Renderer renderer(gpu, size);
-    const Clock::time_point start = Clock::now();
-    const auto elapsed = [&] { return std::chrono::duration<float>(Clock::now() - start).count(); };
-    int frames = 0;
-    for (; frames < frameLimit && window.handleMessages(); ++frames) {
-        renderer.draw(window.backBuffer(), window.size(), firstSecond + elapsed());
-        window.present();
-    }
-    std::printf("%d frames, %.1f a second\n", frames, static_cast<float>(frames) / elapsed());
-}
-
 int run(Options& options) {
-    const ivec2 size = options.size({1280, 720});
-    const float seconds = options.number("time", 0, 0, 1e6F);
-    const std::string png = options.text("png");
-    const int frameLimit = options.count("frames", INT_MAX, 1, INT_MAX);
-    options.finish();
-
+    const SampleOptions sample(options);
     const Gpu gpu;
-    if (png.empty())
-        drawInWindow(gpu, size, seconds, frameLimit);
-    else
-        drawToFile(gpu, size, seconds, png);
+    if (!sample.png.empty()) {
+        drawToFile(gpu, sample.size, sample.firstSecond, sample.png);
+        return EXIT_SUCCESS;
+    }
+    Window window("Weft", sample.size);
+    SwapChain swapChain(gpu, window);
+    Renderer renderer(gpu, sample.size);
+    animate(window, sample, [&](float seconds) {
+        swapChain.resize(window.size());
+        renderer.draw(swapChain.backBuffer(), window.size(), seconds);
+        swapChain.present();
+    });
     return EXIT_SUCCESS;
 }
 

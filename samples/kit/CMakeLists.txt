@@ -1,4 +1,4 @@
-# What the sample and the benchmark share. It knows nothing of Weft.
+# What the samples and the benchmark share. It knows nothing of Weft.
 
 # stb's headers are their own sources.
 set(stb_source ${CMAKE_CURRENT_BINARY_DIR}/stb.cpp)
@@ -20,7 +20,11 @@ target_include_directories(weft_kit PUBLIC ..)
 target_link_libraries(weft_kit PUBLIC weft::glm weft::gsl weft_stb)
 
 if(WIN32)
-    target_sources(weft_kit PRIVATE gpu.cpp patterns.cpp pipeline.cpp shapes.cpp texture.cpp)
-    # The system's import library, as for any program. Plain `d3d11` would name Weft's target.
-    target_link_libraries(weft_kit PUBLIC -ld3d11)
+    target_sources(weft_kit PRIVATE com.cpp court.cpp mipmaps.cpp patterns.cpp sample.cpp shapes.cpp window.cpp)
+
+    # These link the system's import libraries, as any program does. Plain `d3d11` would name Weft's target.
+    add_library(weft_kit11 STATIC gpu.cpp pipeline.cpp texture.cpp)
+    target_link_libraries(weft_kit11 PUBLIC weft_kit -ld3d11)
+    add_library(weft_kit9 STATIC gpu9.cpp)
+    target_link_libraries(weft_kit9 PUBLIC weft_kit -ld3d9)
 endif()

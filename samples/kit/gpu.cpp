@@ -16,9 +16,8 @@ public:
     Mapping(const Mapping&) = delete;
     Mapping& operator=(const Mapping&) = delete;
 
-    [[nodiscard]] std::byte* row(size_t y) const {
-        return static_cast<std::byte*>(mapped_.pData) + y * mapped_.RowPitch;
-    }
+    [[nodiscard]] std::byte* data() const { return static_cast<std::byte*>(mapped_.pData); }
+    [[nodiscard]] size_t pitch() const { return mapped_.RowPitch; }
 
 private:
     Context& context_;
@@ -35,20 +34,19 @@ Gpu::Gpu() {
           "D3D11CreateDevice");
 }
 
-Buffer Gpu::immutableBuffer(std::span<const std::byte> contents, UINT bindFlags) const {
-    const D3D11_BUFFER_DESC description{gsl::narrow<UINT>(contents.size()), D3D11_USAGE_IMMUTABLE, bindFlags};
-    const D3D11_SUBRESOURCE_DATA data{contents.data()};
+Buffer Gpu::buffer(const D3D11_BUFFER_DESC& description, const void* contents) const {
+    const D3D11_SUBRESOURCE_DATA data{contents};
     Buffer buffer;
-    check(device_->CreateBuffer(&description, &data, buffer.GetAddressOf()), "CreateBuffer");
+    check(device_->CreateBuffer(&description, contents ? &data : nullptr, buffer.GetAddressOf()), "CreateBuffer");
     return buffer;
 }
 
+Buffer Gpu::immutableBuffer(std::span<const std::byte> contents, UINT bindFlags) const {
+    return buffer({gsl::narrow<UINT>(contents.size()), D3D11_USAGE_IMMUTABLE, bindFlags}, contents.data());
+}
+
 Buffer Gpu::dynamicBuffer(size_t size, UINT bindFlags) const {
-    const D3D11_BUFFER_DESC description{gsl::narrow<UINT>(size), D3D11_USAGE_DYNAMIC, bindFlags,
-                                        D3D11_CPU_ACCESS_WRITE};
-    Buffer buffer;
-    check(device_->CreateBuffer(&description, nullptr, buffer.GetAddressOf()), "CreateBuffer");
-    return buffer;
+    return buffer({gsl::narrow<UINT>(size), D3D11_USAGE_DYNAMIC, bindFlags, D3D11_CPU_ACCESS_WRITE});
 }
 
 Com<ID3D11Texture2D> Gpu::texture(const D3D11_TEXTURE2D_DESC& description,
@@ -71,24 +69,35 @@ Com<ID3D11RenderTargetView> Gpu::colourView(ID3D11Resource* texture,
     return view;
 }
 
-Target Gpu::colourTarget(ivec2 size, DXGI_FORMAT format) const {
-    Target target{size, texture(describeTexture(size, format, D3D11_BIND_RENDER_TARGET | D3D11_BIND_SHADER_RESOURCE))};
+Target Gpu::colourTarget(ivec2 size, DXGI_FORMAT format, UINT samples) const {
+    Target target{
+        size, texture(describeTexture(size, format, D3D11_BIND_RENDER_TARGET | D3D11_BIND_SHADER_RESOURCE, samples))};
     target.colour = colourView(target.texture.Get());
     target.view = view(target.texture.Get());
     return target;
 }
 
-Target Gpu::depthTarget(ivec2 size) const {
+Target Gpu::depthTarget(ivec2 size, UINT samples) const {
     Target target{size, texture(describeTexture(size, DXGI_FORMAT_R24G8_TYPELESS,
-                                                D3D11_BIND_DEPTH_STENCIL | D3D11_BIND_SHADER_RESOURCE))};
-    const D3D11_DEPTH_STENCIL_VIEW_DESC written{DXGI_FORMAT_D24_UNORM_S8_UINT, D3D11_DSV_DIMENSION_TEXTURE2D};
-    check(device_->CreateDepthStencilView(target.texture.Get(), &written, target.depth.GetAddressOf()),
-          "CreateDepthStencilView");
+                                                D3D11_BIND_DEPTH_STENCIL | D3D11_BIND_SHADER_RESOURCE, samples))};
+    target.depth = depthView(target);
     const D3D11_SHADER_RESOURCE_VIEW_DESC sampled{.Format = DXGI_FORMAT_R24_UNORM_X8_TYPELESS,
                                                   .ViewDimension = D3D11_SRV_DIMENSION_TEXTURE2D,
                                                   .Texture2D = {0, 1}};
-    target.view = view(target.texture.Get(), &sampled);
+    if (samples == 1) target.view = view(target.texture.Get(), &sampled);
     return target;
+}
+
+Com<ID3D11DepthStencilView> Gpu::depthView(const Target& target, UINT flags) const {
+    D3D11_TEXTURE2D_DESC texture{};
+    target.texture->GetDesc(&texture);
+    const D3D11_DEPTH_STENCIL_VIEW_DESC description{
+        DXGI_FORMAT_D24_UNORM_S8_UINT,
+        texture.SampleDesc.Count == 1 ? D3D11_DSV_DIMENSION_TEXTURE2D : D3D11_DSV_DIMENSION_TEXTURE2DMS, flags};
+    Com<ID3D11DepthStencilView> view;
+    check(device_->CreateDepthStencilView(target.texture.Get(), &description, view.GetAddressOf()),
+          "CreateDepthStencilView");
+    return view;
 }
 
 Com<ID3D11SamplerState> Gpu::sampler(D3D11_TEXTURE_ADDRESS_MODE address, D3D11_FILTER filter) const {
@@ -96,7 +105,7 @@ Com<ID3D11SamplerState> Gpu::sampler(D3D11_TEXTURE_ADDRESS_MODE address, D3D11_F
                                          .AddressU = address,
                                          .AddressV = address,
                                          .AddressW = address,
-                                         .MaxAnisotropy = 1,
+                                         .MaxAnisotropy = filter == D3D11_FILTER_ANISOTROPIC ? 8U : 1U,
                                          .ComparisonFunc = D3D11_COMPARISON_LESS_EQUAL,
                                          .MaxLOD = D3D11_FLOAT32_MAX};
     Com<ID3D11SamplerState> sampler;
@@ -104,19 +113,19 @@ Com<ID3D11SamplerState> Gpu::sampler(D3D11_TEXTURE_ADDRESS_MODE address, D3D11_F
     return sampler;
 }
 
-D3D11_TEXTURE2D_DESC describeTexture(ivec2 size, DXGI_FORMAT format, UINT bindFlags) {
+D3D11_TEXTURE2D_DESC describeTexture(ivec2 size, DXGI_FORMAT format, UINT bindFlags, UINT samples) {
     return {.Width = gsl::narrow<UINT>(size.x),
             .Height = gsl::narrow<UINT>(size.y),
             .MipLevels = 1,
             .ArraySize = 1,
             .Format = format,
-            .SampleDesc = {1, 0},
+            .SampleDesc = {samples, 0},
             .BindFlags = bindFlags};
 }
 
 void upload(Context& context, const Buffer& buffer, std::span<const std::byte> contents) {
     const Mapping mapping(context, buffer.Get(), D3D11_MAP_WRITE_DISCARD);
-    std::copy(contents.begin(), contents.end(), mapping.row(0));
+    std::copy(contents.begin(), contents.end(), mapping.data());
 }
 
 void drawTo(Context& context, ivec2 size, ID3D11RenderTargetView* colour, ID3D11DepthStencilView* depth) {
@@ -132,6 +141,13 @@ void bindTextures(Context& context, UINT firstSlot, std::initializer_list<ID3D11
 void bindVertices(Context& context, const Buffer& buffer, UINT stride) {
     const UINT offset = 0;
     context.IASetVertexBuffers(0, 1, buffer.GetAddressOf(), &stride, &offset);
+}
+
+Table::Table(const Gpu& gpu, size_t rows)
+    : buffer_(gpu.dynamicBuffer(rows * sizeof(vec4), D3D11_BIND_SHADER_RESOURCE)) {
+    D3D11_SHADER_RESOURCE_VIEW_DESC description{DXGI_FORMAT_R32G32B32A32_FLOAT, D3D11_SRV_DIMENSION_BUFFER};
+    description.Buffer.NumElements = gsl::narrow<UINT>(rows);
+    view_ = gpu.view(buffer_.Get(), &description);
 }
 
 Readback::Readback(const Gpu& gpu, ivec2 size) : context_(gpu.context()), size_(size) {
@@ -150,10 +166,7 @@ void Readback::wait() const { const Mapping mapping(context_, staging_.Get(), D3
 
 Image Readback::image() const {
     const Mapping mapping(context_, staging_.Get(), D3D11_MAP_READ);
-    Image image(size_);
-    for (int y = 0; y < size_.y; ++y)
-        std::copy_n(reinterpret_cast<const Pixel*>(mapping.row(y)), size_.x, &image.at({0, y}));
-    return image;
+    return {size_, mapping.data(), mapping.pitch()};
 }
 
 } // namespace kit

@@ -31,6 +31,7 @@ public:
     [[nodiscard]] ID3D11Device& device() const { return *device_.Get(); }
     [[nodiscard]] Context& context() const { return *context_.Get(); }
 
+    [[nodiscard]] Buffer buffer(const D3D11_BUFFER_DESC& description, const void* contents = nullptr) const;
     [[nodiscard]] Buffer immutableBuffer(std::span<const std::byte> contents, UINT bindFlags) const;
     [[nodiscard]] Buffer dynamicBuffer(size_t size, UINT bindFlags) const;
 
@@ -41,11 +42,13 @@ public:
     [[nodiscard]] Com<ID3D11RenderTargetView>
     colourView(ID3D11Resource* texture, const D3D11_RENDER_TARGET_VIEW_DESC* description = nullptr) const;
 
-    [[nodiscard]] Target colourTarget(ivec2 size, DXGI_FORMAT format = DXGI_FORMAT_R8G8B8A8_UNORM) const;
-    /// 24 bits of depth and 8 of stencil.
-    [[nodiscard]] Target depthTarget(ivec2 size) const;
+    [[nodiscard]] Target colourTarget(ivec2 size, DXGI_FORMAT format = DXGI_FORMAT_R8G8B8A8_UNORM,
+                                      UINT samples = 1) const;
+    /// 24 bits of depth and 8 of stencil. With several samples it has no view to sample.
+    [[nodiscard]] Target depthTarget(ivec2 size, UINT samples = 1) const;
+    [[nodiscard]] Com<ID3D11DepthStencilView> depthView(const Target& target, UINT flags = 0) const;
 
-    /// A comparison filter compares with "less or equal", as shadow maps need.
+    /// A comparison filter compares with "less or equal", as shadow maps need. An anisotropic one is 8x.
     [[nodiscard]] Com<ID3D11SamplerState> sampler(D3D11_TEXTURE_ADDRESS_MODE address,
                                                   D3D11_FILTER filter = D3D11_FILTER_MIN_MAG_MIP_LINEAR) const;
 
@@ -54,8 +57,8 @@ private:
     Com<Context> context_;
 };
 
-/// One level, one layer, one sample, default usage.
-D3D11_TEXTURE2D_DESC describeTexture(ivec2 size, DXGI_FORMAT format, UINT bindFlags);
+/// One level, one layer, default usage.
+D3D11_TEXTURE2D_DESC describeTexture(ivec2 size, DXGI_FORMAT format, UINT bindFlags, UINT samples = 1);
 
 /// Replaces a dynamic buffer's contents, through Map with DISCARD.
 void upload(Context& context, const Buffer& buffer, std::span<const std::byte> contents);
@@ -66,7 +69,7 @@ void drawTo(Context& context, ivec2 size, ID3D11RenderTargetView* colour, ID3D11
 void bindTextures(Context& context, UINT firstSlot, std::initializer_list<ID3D11ShaderResourceView*> views);
 void bindVertices(Context& context, const Buffer& buffer, UINT stride);
 
-/// A dynamic constant buffer that holds one T, for both shader stages.
+/// A dynamic constant buffer that holds one T, which `bind` gives to the vertex and pixel shaders.
 template <class T>
 class Constants {
 public:
@@ -77,9 +80,23 @@ public:
         context.VSSetConstantBuffers(slot, 1, buffer_.GetAddressOf());
         context.PSSetConstantBuffers(slot, 1, buffer_.GetAddressOf());
     }
+    [[nodiscard]] ID3D11Buffer* const* address() const { return buffer_.GetAddressOf(); }
 
 private:
     Buffer buffer_;
+};
+
+/// A dynamic buffer that shaders read as `Buffer<float4>`.
+class Table {
+public:
+    Table(const Gpu& gpu, size_t rows);
+
+    void set(Context& context, std::span<const vec4> rows) const { upload(context, buffer_, std::as_bytes(rows)); }
+    [[nodiscard]] const TextureView& view() const { return view_; }
+
+private:
+    Buffer buffer_;
+    TextureView view_;
 };
 
 /// A staging texture through which an RGBA8 target reaches the CPU.

@@ -9,6 +9,15 @@
 
 namespace kit {
 
+Image::Image(ivec2 extent, const void* rows, size_t pitch) : Image(extent) {
+    for (int y = 0; y < size.y; ++y)
+        std::memcpy(&at({0, y}).r, static_cast<const std::byte*>(rows) + y * pitch, size.x * sizeof(Pixel));
+}
+
+void Image::swapRedAndBlue() {
+    for (Pixel& pixel : pixels) std::swap(pixel.r, pixel.b);
+}
+
 Image Image::halved() const {
     return paint(glm::max(size / 2, 1), [&](ivec2 place) {
         vec4 sum(0);
@@ -28,9 +37,7 @@ Image readPng(const std::string& path) {
     stbi_uc* data = stbi_load(path.c_str(), &size.x, &size.y, nullptr, 4);
     if (!data) throw std::runtime_error("cannot read " + path);
     const auto release = gsl::finally([data] { stbi_image_free(data); });
-    Image image(size);
-    std::memcpy(static_cast<void*>(image.pixels.data()), data, image.pixels.size() * sizeof(Pixel));
-    return image;
+    return {size, data, size.x * sizeof(Pixel)};
 }
 
 } // namespace kit

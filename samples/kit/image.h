@@ -18,6 +18,8 @@ struct Image {
 
     Image() = default;
     explicit Image(ivec2 extent) : size(extent), pixels(static_cast<size_t>(extent.x) * extent.y, Pixel(0)) {}
+    /// Copies rows that lie `pitch` bytes apart.
+    Image(ivec2 extent, const void* rows, size_t pitch);
 
     Pixel& at(ivec2 place) { return pixels[static_cast<size_t>(place.y) * size.x + place.x]; }
     /// Past the right or bottom edge, this gives the pixel at the edge.
@@ -27,6 +29,8 @@ struct Image {
     }
     /// The next mipmap level.
     [[nodiscard]] Image halved() const;
+    /// From RGBA to BGRA, or back.
+    void swapRedAndBlue();
 };
 
 /// An image whose pixel at each ivec2 has the vec4 colour that the function returns.

@@ -7,7 +7,6 @@
 #include <array>
 #include <cstdint>
 #include <numbers>
-#include <random>
 
 namespace kit {
 
@@ -40,26 +39,33 @@ struct Camera {
     vec3 up = kUp;
 
     [[nodiscard]] mat4 view() const { return glm::lookAtLH(eye, focus, up); }
-    [[nodiscard]] mat4 viewProjection(ivec2 size) const {
+    [[nodiscard]] mat4 projection(ivec2 size) const {
         const float aspect = static_cast<float>(size.x) / static_cast<float>(size.y);
-        return glm::perspectiveLH_ZO(fieldOfView, aspect, 0.3F, 1000.0F) * view();
+        return glm::perspectiveLH_ZO(fieldOfView, aspect, 0.3F, 1000.0F);
     }
+    [[nodiscard]] mat4 viewProjection(ivec2 size) const { return projection(size) * view(); }
 };
 
 /// Gives the same numbers with every standard library, which the standard distributions do not.
 class Random {
 public:
-    explicit Random(uint32_t seed) : engine_(seed) {}
+    explicit Random(uint32_t seed) : state_(seed) {}
 
-    float between(float low, float high) { return glm::mix(low, high, static_cast<float>(engine_() >> 8) * 0x1p-24F); }
+    float between(float low, float high) { return glm::mix(low, high, static_cast<float>(next() >> 8) * 0x1p-24F); }
     vec3 between(vec3 low, vec3 high) {
         return {between(low.x, high.x), between(low.y, high.y), between(low.z, high.z)};
     }
-    size_t below(size_t count) { return engine_() % count; }
+    size_t below(size_t count) { return (next() >> 8) % count; }
     vec3 direction() { return glm::normalize(between(vec3(-1), vec3(1))); }
 
 private:
-    std::mt19937 engine_;
+    /// The high half of Knuth's 64-bit linear congruence.
+    uint32_t next() {
+        state_ = state_ * 6364136223846793005U + 1442695040888963407U;
+        return static_cast<uint32_t>(state_ >> 32);
+    }
+
+    uint64_t state_;
 };
 
 /// A saturated colour; the hue goes round once from 0 to 1.

@@ -25,6 +25,9 @@ public:
     }
     /// The mesh must be bound.
     void draw(Context& context) const { context.DrawIndexed(indexCount_, 0, 0); }
+    void drawInstances(Context& context, UINT count) const {
+        context.DrawIndexedInstanced(indexCount_, count, 0, 0, 0);
+    }
 
 private:
     Buffer vertices_;

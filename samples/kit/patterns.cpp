@@ -91,6 +91,21 @@ SurfacePoint wovenMetal(vec2 uv) {
 
 SurfacePoint ripples(vec2 uv) { return {vec3(0.1F, 0.2F, 0.25F), 1, 0.03F * noise(uv, 4, 4, 33)}; }
 
+Image puff(float raggedness) {
+    constexpr int kSide = 128;
+    return paint(ivec2(kSide), [&](ivec2 texel) {
+        const vec2 uv = (vec2(texel) + 0.5F) / vec2(kSide);
+        const float billow = raggedness * noise(uv, 4, 4);
+        const float core = glm::smoothstep(0.0F, 0.4F, 0.5F - glm::distance(uv, vec2(0.5F)));
+        return vec4(vec3(0.85F + 0.3F * billow), core * (0.8F + billow));
+    });
+}
+
+Image opaqueImage(Pattern pattern, int side) {
+    return paint(ivec2(side),
+                 [&](ivec2 texel) { return vec4(pattern((vec2(texel) + 0.5F) / vec2(ivec2(side))).colour, 1); });
+}
+
 BakedPattern bake(Pattern pattern, int side) {
     std::vector<float> heights;
     Image colour = paint(ivec2(side), [&](ivec2 texel) {

@@ -30,5 +30,10 @@ struct BakedPattern {
 };
 
 BakedPattern bake(Pattern pattern, int side);
+/// The colour alone.
+Image opaqueImage(Pattern pattern, int side);
+
+/// A white, round cloud that fades out towards its edge.
+Image puff(float raggedness);
 
 } // namespace kit

@@ -23,7 +23,7 @@ D3D11_BLEND_DESC describe(Blend blend) {
 D3D11_DEPTH_STENCIL_DESC describe(Depth depth) {
     return {.DepthEnable = depth != Depth::Off,
             .DepthWriteMask = depth == Depth::TestAndWrite ? D3D11_DEPTH_WRITE_MASK_ALL : D3D11_DEPTH_WRITE_MASK_ZERO,
-            .DepthFunc = D3D11_COMPARISON_LESS_EQUAL};
+            .DepthFunc = depth == Depth::Behind ? D3D11_COMPARISON_GREATER : D3D11_COMPARISON_LESS_EQUAL};
 }
 
 } // namespace
@@ -37,6 +37,21 @@ Pipeline::Pipeline(const Gpu& gpu, const PipelineDescription& description) : top
     if (!pixelCode.empty())
         check(device.CreatePixelShader(pixelCode.data(), pixelCode.size(), nullptr, pixelShader_.GetAddressOf()),
               "CreatePixelShader");
+    if (const auto code = description.hullShader; !code.empty())
+        check(device.CreateHullShader(code.data(), code.size(), nullptr, hullShader_.GetAddressOf()),
+              "CreateHullShader");
+    if (const auto code = description.domainShader; !code.empty())
+        check(device.CreateDomainShader(code.data(), code.size(), nullptr, domainShader_.GetAddressOf()),
+              "CreateDomainShader");
+    if (const auto code = description.geometryShader; !code.empty()) {
+        UINT stride = 0;
+        for (const D3D11_SO_DECLARATION_ENTRY& entry : description.streamed)
+            stride += entry.ComponentCount * sizeof(float);
+        check(device.CreateGeometryShaderWithStreamOutput(
+                  code.data(), code.size(), description.streamed.data(), gsl::narrow<UINT>(description.streamed.size()),
+                  &stride, 1, D3D11_SO_NO_RASTERIZED_STREAM, nullptr, geometryShader_.GetAddressOf()),
+              "CreateGeometryShaderWithStreamOutput");
+    }
     if (!description.layout.empty())
         check(device.CreateInputLayout(description.layout.data(), gsl::narrow<UINT>(description.layout.size()),
                                        vertexCode.data(), vertexCode.size(), layout_.GetAddressOf()),
@@ -58,6 +73,9 @@ void Pipeline::bind(Context& context) const {
     context.IASetInputLayout(layout_.Get());
     context.IASetPrimitiveTopology(topology_);
     context.VSSetShader(vertexShader_.Get(), nullptr, 0);
+    context.HSSetShader(hullShader_.Get(), nullptr, 0);
+    context.DSSetShader(domainShader_.Get(), nullptr, 0);
+    context.GSSetShader(geometryShader_.Get(), nullptr, 0);
     context.RSSetState(rasterizer_.Get());
     context.PSSetShader(pixelShader_.Get(), nullptr, 0);
     context.OMSetDepthStencilState(depth_.Get(), 0);

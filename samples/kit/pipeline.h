@@ -5,7 +5,8 @@
 namespace kit {
 
 enum class Blend { Opaque, Alpha, Additive, NoColour };
-enum class Depth { Off, Test, TestAndWrite };
+/// `Behind` passes where something nearer is already drawn, as the far side of a light's volume needs.
+enum class Depth { Off, Test, TestAndWrite, Behind };
 
 struct PipelineDescription {
     std::span<const uint8_t> vertexShader;
@@ -17,6 +18,11 @@ struct PipelineDescription {
     D3D11_PRIMITIVE_TOPOLOGY topology = D3D11_PRIMITIVE_TOPOLOGY_TRIANGLELIST;
     bool scissor = false;
     float slopeBias = 0;
+    std::span<const uint8_t> hullShader;
+    std::span<const uint8_t> domainShader;
+    /// A geometry shader whose `streamed` outputs go to a buffer, with no gaps, and are not rasterized.
+    std::span<const uint8_t> geometryShader;
+    std::span<const D3D11_SO_DECLARATION_ENTRY> streamed;
 };
 
 /// Shaders with the fixed-function state that goes with them.
@@ -28,6 +34,9 @@ public:
 
 private:
     Com<ID3D11VertexShader> vertexShader_;
+    Com<ID3D11HullShader> hullShader_;
+    Com<ID3D11DomainShader> domainShader_;
+    Com<ID3D11GeometryShader> geometryShader_;
     Com<ID3D11PixelShader> pixelShader_;
     Com<ID3D11InputLayout> layout_;
     Com<ID3D11BlendState> blend_;

@@ -25,6 +25,9 @@ struct Shape {
 
 // `cells` counts the quads along u and v.
 
+/// A grid with `scale` times as many cells.
+inline ivec2 scaledCells(ivec2 cells, float scale) { return glm::max(ivec2(vec2(cells) * std::sqrt(scale)), 4); }
+
 /// A level square about the origin. The texture repeats every `tile` units.
 Shape plane(float side, float tile, ivec2 cells = {1, 1});
 /// Centred on the origin.

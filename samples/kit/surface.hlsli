@@ -1,8 +1,12 @@
 // The shader side of kit::Vertex and kit::Material.
 
+#ifndef DIRECT3D9
 Texture2D colourMap : register(t0);
 Texture2D normalMap : register(t1);
 SamplerState repeating : register(s0);
+
+float2 sampleTilt(float2 uv) { return normalMap.Sample(repeating, uv).xy * 2 - 1; }
+#endif
 
 struct Vertex {
     float3 position : POSITION;
@@ -29,8 +33,6 @@ Surface place(Vertex vertex, float4x4 world, float4x4 viewProjection) {
     surface.uv = vertex.uv;
     return surface;
 }
-
-float2 sampleTilt(float2 uv) { return normalMap.Sample(repeating, uv).xy * 2 - 1; }
 
 float3 tiltedNormal(Surface surface, float2 tilt) {
     float3 bitangent = cross(surface.normal, surface.tangent);

@@ -1,4 +1,4 @@
-#include "screen.hlsli"
+#include "../../kit/screen.hlsli"
 
 Texture2D source : register(t0);
 Texture2D picture : register(t1);
@@ -6,13 +6,7 @@ SamplerState clamping : register(s0);
 
 cbuffer Filter : register(b0) { float4 texelSize; };
 
-// One triangle that covers the screen, at the far plane.
-ScreenPoint screenVs(uint corner : SV_VertexID) {
-    ScreenPoint result;
-    result.uv = float2(corner & 1, corner >> 1) * 2;
-    result.clipPosition = float4(result.uv * float2(2, -2) + float2(-1, 1), 1, 1);
-    return result;
-}
+ScreenPoint screenVs(uint corner : SV_VertexID) { return screenCorner(corner); }
 
 float3 tap(float2 uv, float x, float y) { return source.SampleLevel(clamping, uv + float2(x, y) * texelSize.xy, 0).rgb; }
 
@@ -29,7 +23,5 @@ float4 toneMapPs(ScreenPoint input) : SV_Target {
     float3 light = lerp(picture.SampleLevel(clamping, input.uv, 0).rgb, tap(input.uv, 0, 0), 0.14);
     float2 fromCentre = input.uv - 0.5;
     light *= 0.85 - 0.7 * dot(fromCentre, fromCentre);
-    // Narkowicz's fit of the ACES film curve.
-    float3 film = saturate(light * (2.51 * light + 0.03) / (light * (2.43 * light + 0.59) + 0.14));
-    return float4(pow(film, 1 / 2.2), 1);
+    return float4(toneMap(light), 1);
 }

@@ -1,5 +1,5 @@
 #include "../../kit/surface.hlsli"
-#include "screen.hlsli"
+#include "../../kit/screen.hlsli"
 
 Texture2D shadowMap : register(t2);
 TextureCube environment : register(t3);
@@ -43,7 +43,7 @@ float sunlit(float3 position) {
     float sum = 0;
     [unroll] for (int tap = 0; tap < 4; ++tap) {
         float2 offset = (float2(tap & 1, tap >> 1) - 0.5) * 1.2 * shadowTexel;
-        sum += shadowMap.SampleCmpLevelZero(shadowTest, uv + offset, depth);
+        sum += shadowMap.SampleCmpLevelZero(shadowTest, uv + offset, depth).x;
     }
     return max(sum / 4, step(0.5, max(abs(uv.x - 0.5), abs(uv.y - 0.5))));
 }

@@ -1,4 +1,0 @@
-struct ScreenPoint {
-    float4 clipPosition : SV_Position;
-    float2 uv : TEXCOORD;
-};
