@@ -36,6 +36,8 @@ public:
     /// Bound as the geometry shader, a program of another stage is not run: it only names the outputs of the stage
     /// before, whose primitives pass through to stream output.
     explicit Shader(shader::Program program, StreamOutputDesc streamOutput = {});
+    /// Shares another shader's code, and so what has been compiled of it.
+    explicit Shader(std::shared_ptr<const ShaderCode> code) : code_(std::move(code)) {}
 
     [[nodiscard]] const std::shared_ptr<const ShaderCode>& code() const { return code_; }
     [[nodiscard]] const shader::Program& program() const { return code_->program; }
