@@ -1,0 +1,108 @@
+#include "raster/compute.h"
+#include "raster/pixel_kernel.h"
+#include "raster/stage_environment.h"
+#include "raster/vertex_kernel.h"
+#include "shader/dxbc.h"
+#include "shader/linkage.h"
+
+#include <catch2/catch.hpp>
+
+#include <chrono>
+#include <filesystem>
+#include <fstream>
+#include <iostream>
+
+using namespace weft;
+using namespace weft::raster;
+using shader::Program;
+
+namespace {
+
+/// With the first class that fits in each slot.
+Program linked(const Program& program) {
+    std::vector<shader::ClassInstance> instances(shader::interfaceSlotCount(program));
+    for (const shader::Implementation& entry : program.classes.implementations) {
+        for (uint32_t i = 0; i < entry.slotCount; ++i)
+            instances.at(entry.firstSlot + i).type = program.classes.types.at(entry.type).name;
+    }
+    return instances.empty() ? program : shader::link(program, instances);
+}
+
+/// Binds trilinear, mipmapped textures of 8-bit colour everywhere.
+BoundShader withTypicalBindings(const Program& program) {
+    BoundShader shader{.code = makeRef<Shader>(linked(program))->code()};
+    const auto keyFor = [](const shader::ResourceDeclaration& declared) {
+        const bool buffer = declared.dimension == Dimension::Buffer || declared.dimension >= Dimension::RawBuffer;
+        return TextureKey{buffer ? TextureKey::Kind::Buffer : TextureKey::Kind::Texture, Format::R8G8B8A8_UNORM,
+                          !buffer, !buffer};
+    };
+    const shader::Usage& usage = shader.code->usage;
+    for (const uint8_t slot : usage.resources) shader.textures.push_back(keyFor(shader.code->program.resources[slot]));
+    for (const uint8_t slot : usage.uavs) shader.uavs.push_back(keyFor(program.uavs[slot]));
+    shader.samplers.assign(usage.samplers.size(), SamplerKey(SamplerDesc{}));
+    return shader;
+}
+
+void buildVertexStage(jit::Builder& builder, const BoundShader& shader) {
+    std::vector<VertexElement> elements;
+    for (uint8_t reg = 0; reg < 16; ++reg) elements.push_back({Format::R32G32B32A32_FLOAT, reg, 0, false, reg * 16U});
+    VaryingLayout varyings;
+    for (uint8_t source = 0; source < shader::kIoRegisters * 4; ++source) {
+        if (shader.code->program.outputs[source / 4].mask >> source % 4 & 1)
+            varyings.sources[varyings.count++] = source;
+    }
+    buildVertexKernel(builder, shader, VertexFetch(makeRef<InputLayout>(elements).get(), shader.code->program),
+                      varyings, false);
+}
+
+void compile(const BoundShader& shader, jit::Isa isa) {
+    const Program& program = shader.code->program;
+    if (program.stage == Stage::Compute) return static_cast<void>(ComputeKernel(shader, isa));
+    jit::Builder builder(lanesOf(isa), program.stage == Stage::Pixel ? kBlockLanes : lanesOf(isa));
+    if (program.stage == Stage::Pixel) {
+        PixelKey key;
+        for (uint32_t i = 0; i < kColorTargets; ++i) {
+            key.formats.colors[i] = Format::R8G8B8A8_UNORM;
+            key.blends[i].writeMask = program.outputs[i].mask;
+        }
+        buildPixelKernel(builder, shader, key, false);
+    } else {
+        buildVertexStage(builder, shader);
+    }
+    jit::Kernel(builder.finish(), isa);
+}
+
+} // namespace
+
+// Real bytecode is not ours to commit, so this runs only on request.
+TEST_CASE("Every DXBC container in the files under WEFT_CORPUS compiles on each lowering", "[.corpus]") {
+    const char* folder = std::getenv("WEFT_CORPUS");
+    REQUIRE(folder != nullptr);
+    const jit::FloatMode mode;
+    const jit::Isa isa = GENERATE(jit::Isa::Avx2, jit::Isa::Avx512);
+    std::vector<std::pair<double, std::string>> times;
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
+        if (!entry.is_regular_file()) continue;
+        std::ifstream file(entry.path(), std::ios::binary);
+        const std::string bytes(std::istreambuf_iterator<char>(file), {});
+        const size_t start = bytes.find("DXBC");
+        if (start == std::string::npos || bytes.find('\0') == std::string::npos) continue;
+        INFO(entry.path().string());
+        CHECK_NOTHROW([&] {
+            const BoundShader shader =
+                withTypicalBindings(shader::parseDxbc(gsl::as_bytes(gsl::span(bytes).subspan(start))));
+            double best = INFINITY;
+            for (int i = 0; i < 3; ++i) {
+                const auto before = std::chrono::steady_clock::now();
+                compile(shader, isa);
+                best = std::min(
+                    best, std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - before).count());
+            }
+            times.emplace_back(best, entry.path().filename().string());
+        }());
+    }
+    REQUIRE(!times.empty());
+    std::ranges::sort(times);
+    std::cout << lanesOf(isa) << " lanes: " << times.size() << " shaders, median " << times[times.size() / 2].first
+              << " ms, worst " << times.back().first << " ms (" << times.back().second << ")\n";
+}
