@@ -8,7 +8,6 @@
 #include <gsl/span>
 
 #include <optional>
-#include <unordered_map>
 
 namespace weft::command {
 
@@ -128,8 +127,43 @@ public:
     std::optional<QueryResult> poll(Query& query);
 
 private:
-    class Implementation;
+    void keepAlive(const RefCounted* object) {
+        const RefCounted*& recent = recentlyKept_[reinterpret_cast<uintptr_t>(object) * 0x9e3779b1U >> 20 & 1023];
+        if (recent == object || !object) return;
+        buffer_->keepAlive(object);
+        recent = object;
+    }
+    void keepBound(raster::Resource* buffer);
+    /// Sets a member of the state, here and at replay.
+    template <class T>
+    void change(T& member, const T& value, uint32_t changes);
+    template <class T>
+    void bind(T*& member, T* object, uint32_t changes);
+    template <class T>
+    void setAll(std::array<T, raster::kViewports>& members, uint32_t& count, gsl::span<const T> values);
+    /// Records work that predication may skip. `weight` is roughly in primitives.
+    template <class Run>
+    void addWork(uint32_t weight, const Run& run);
+    void noteWork(uint32_t weight);
+    template <class T>
+    gsl::span<const T> keepCopy(gsl::span<const T> values);
+    void noteCopy(raster::Resource& resource, bool writes);
+    void noteEnd(Query& query);
+    void rename(raster::Resource& resource, raster::Storage& storage, bool keepContents);
+    /// Starts a new buffer, which keeps what is bound alive, and returns the old one.
+    Ref<CommandBuffer> startBuffer();
+    void submit(Queue::Urgency urgency);
+    /// Makes sure that the work up to a ticket gets finished without further commands.
+    void flushUpTo(Ticket ticket, Queue::Urgency urgency);
+
     ContextState state_;
+    Queue* queue_ = nullptr;
+    Ref<CommandBuffer> buffer_;
+    uint64_t weight_ = 0; ///< Of the work in the buffer.
+    Ticket flushed_ = 0;
+    std::vector<Query*> openQueries_; ///< Of a deferred recorder.
+    /// Spares most commands the atomic count of the objects that they name.
+    std::array<const RefCounted*, 1024> recentlyKept_{};
 };
 
 } // namespace weft::command

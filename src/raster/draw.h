@@ -6,7 +6,7 @@
 
 namespace weft::raster {
 
-class Pipeline;
+struct Pipeline;
 
 /// Screen positions within these limits, in pixels, need no clipping. They keep a tile's edge functions in 32 bits.
 constexpr float kGuardBandLow = -8000;
@@ -39,15 +39,6 @@ struct VertexStream {
     uint32_t size;
 };
 
-/// The counts of the draws between two queries. Workers add to it.
-struct Counters {
-    std::atomic<uint64_t> samplesPassed{0};
-    std::atomic<uint64_t> pixelInvocations{0};
-    std::atomic<uint64_t> vertexInvocations{0};
-    std::atomic<uint64_t> clipperInvocations{0};
-    std::atomic<uint64_t> clipperPrimitives{0};
-};
-
 /// A draw, with everything that it reads resolved to memory.
 struct Draw {
     const Pipeline* pipeline = nullptr;
@@ -61,8 +52,14 @@ struct Draw {
     uint32_t baseVertex = 0;
     uint32_t baseInstance = 0;
     uint32_t number = 0; ///< Within its pass.
+    uint32_t group = 0;  ///< Neighbours that agree in this are rasterized together.
     Topology topology = Topology::Undefined;
-    Counters* counters = nullptr; ///< Null while no query is counting.
+    Statistics* counters = nullptr; ///< Null while no query is counting.
+
+    /// Any worker may call this.
+    void count(uint64_t Statistics::*counter, uint64_t amount) const {
+        if (counters && amount) std::atomic_ref(counters->*counter).fetch_add(amount, std::memory_order_relaxed);
+    }
 };
 
 /// A shaded vertex. Its varyings follow, padded to 16 bytes.

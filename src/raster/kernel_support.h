@@ -1,7 +1,7 @@
 #pragma once
 
 #include "jit/builder.h"
-#include "raster/draw.h"
+#include "raster/tile_layout.h"
 
 namespace weft::raster {
 
@@ -19,6 +19,11 @@ private:
     jit::Builder& builder_;
     jit::Pointer address_;
 };
+
+/// In a plane. A quarter of it is the offset of that block within a cell.
+inline jit::Scalar offsetOfCell(jit::Scalar cell) {
+    return (cell & 3) * (4 * kBlockBytes) + (cell >> 2) * (4 * kBlockRowBytes);
+}
 
 /// a * b - c * d, to within two ulps however much cancels, so its sign is exact.
 inline jit::Float differenceOfProducts(jit::Float a, jit::Float b, jit::Float c, jit::Float d) {

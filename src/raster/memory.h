@@ -68,6 +68,12 @@ public:
     /// Gives back the end of the latest allocation, from `end` on, which must be aligned.
     void shrink(void* end) { next_ = static_cast<std::byte*>(end); }
 
+    void clear() noexcept {
+        blocks_.clear();
+        next_ = end_ = nullptr;
+        size_ = 0;
+    }
+
     [[nodiscard]] Block* latestBlock() const { return blocks_.back().get(); }
     [[nodiscard]] size_t size() const { return size_; }
 

@@ -24,6 +24,15 @@ uint64_t rowPitchFor(uint64_t bytes, bool packed) {
 
 } // namespace
 
+ConstPixels packPixels(ConstPixels source, const Extent& extent, std::byte* target) {
+    std::byte* next = target;
+    for (size_t slice = 0; slice < extent.slices; ++slice) {
+        for (size_t row = 0; row < extent.rows; ++row, next += extent.rowBytes)
+            std::memcpy(next, source.data + slice * source.slicePitch + row * source.rowPitch, extent.rowBytes);
+    }
+    return {target, extent.rowBytes, extent.rowBytes * extent.rows};
+}
+
 Layout::Layout(const ResourceDesc& desc) : desc_(desc) {
     Expects(desc.levels >= 1 && desc.levels <= kMaxLevels);
     const format::FormatInfo& unit = unitOf(desc.format);
@@ -101,7 +110,7 @@ ResourceDesc decodedDesc(const ResourceDesc& desc, Format viewFormat) {
 }
 
 View::View(Resource& resource, const ViewDesc& desc) : resource_(&resource), desc_(desc) {
-    resource.recorded().hasViews = true;
+    resource.recorded().bindable = true;
     if (resource.layout().isBuffer()) {
         key_ = {.kind = TextureKey::Kind::Buffer, .format = desc.format};
         descriptor_.elementCount = desc.elementCount;

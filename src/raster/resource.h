@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 
 namespace weft::raster {
 
@@ -63,6 +64,9 @@ struct Extent {
     uint32_t slices = 0;
 };
 
+/// Copies texels to `target`, with no gaps between the rows.
+ConstPixels packPixels(ConstPixels source, const Extent& extent, std::byte* target);
+
 /// Where each texel of a resource is. Subresources are numbered as in Direct3D: level + layer * levels.
 class Layout {
 public:
@@ -91,6 +95,32 @@ private:
     std::array<Level, kMaxLevels> levels_{};
 };
 
+struct ViewDesc {
+    Format format = Format::UNKNOWN; ///< UNKNOWN only for a structured buffer.
+    uint32_t firstLevel = 0;
+    uint32_t levelCount = 1;
+    uint32_t firstLayer = 0; ///< Array layers (six a cube), or the depth slices of a 3D render target.
+    uint32_t layerCount = 1;
+    uint32_t firstElement = 0; ///< These three are for buffers.
+    uint32_t elementCount = 0;
+    uint32_t elementSize = 0;
+    bool readOnlyDepth = false;
+    bool readOnlyStencil = false;
+};
+
+/// The words of a texel, and which of their bits to store.
+struct Fill {
+    static constexpr std::array<uint32_t, 4> kAllBits{~0U, ~0U, ~0U, ~0U};
+    std::array<uint32_t, 4> words{};
+    std::array<uint32_t, 4> mask = kAllBits;
+};
+
+/// A clear that has not reached memory. The next pass to draw there does it tile by tile, in the cache.
+struct PendingClear {
+    ViewDesc range;
+    Fill fill;
+};
+
 /// A buffer or a texture. It starts as zeros.
 class Resource : public RefCounted {
 public:
@@ -107,7 +137,7 @@ public:
         Storage storage;      ///< Kept up only for a mappable resource.
         uint64_t lastUse = 0; ///< Tickets of the copies that touch it.
         uint64_t lastWrite = 0;
-        std::atomic<bool> hasViews = false; ///< Any command may then touch it.
+        std::atomic<bool> bindable = false; ///< It has had a view or been bound, so any command may touch it.
     };
     /// As replay sees it. The two are kept on separate cache lines, since separate threads write them.
     struct Replayed {
@@ -116,6 +146,9 @@ public:
         uint64_t lastWrite = 0;
         Ref<Resource> decoded; ///< The texels of a block-compressed texture, made when it is first sampled.
         Format decodedFrom = Format::UNKNOWN;
+        bool sampled = false;  ///< A shader has read it through a view.
+        uint32_t filledSize = 0; ///< Where stream output goes on.
+        std::optional<PendingClear> clear;
     };
     Recorded& recorded() { return recorded_; }
     Replayed& replayed() { return replayed_; }
@@ -124,19 +157,6 @@ private:
     Recorded recorded_;
     Layout layout_;
     Replayed replayed_;
-};
-
-struct ViewDesc {
-    Format format = Format::UNKNOWN; ///< UNKNOWN only for a structured buffer.
-    uint32_t firstLevel = 0;
-    uint32_t levelCount = 1;
-    uint32_t firstLayer = 0; ///< Array layers (six a cube), or the depth slices of a 3D render target.
-    uint32_t layerCount = 1;
-    uint32_t firstElement = 0; ///< These three are for buffers.
-    uint32_t elementCount = 0;
-    uint32_t elementSize = 0;
-    bool readOnlyDepth = false;
-    bool readOnlyStencil = false;
 };
 
 /// What generated code reads to find a view's texels, from the view's first byte on.
@@ -188,12 +208,15 @@ public:
     [[nodiscard]] const TextureKey& key() const { return key_; }
     [[nodiscard]] const TextureDescriptor& descriptor() const { return descriptor_; }
     [[nodiscard]] bool needsDecoding() const { return key_.format != desc_.format; }
+    /// The hidden counter of an unordered-access view. Only replay touches it.
+    uint32_t& counter() { return counter_; }
 
 private:
     Ref<Resource> resource_;
     ViewDesc desc_;
     TextureKey key_;
     TextureDescriptor descriptor_;
+    uint32_t counter_ = 0;
 };
 
 } // namespace weft::raster

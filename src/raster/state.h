@@ -75,6 +75,10 @@ struct Rect {
     bool operator==(const Rect&) const = default;
 };
 
+inline Rect intersection(const Rect& a, const Rect& b) {
+    return {std::max(a.left, b.left), std::max(a.top, b.top), std::min(a.right, b.right), std::min(a.bottom, b.bottom)};
+}
+
 struct BlendBinding {
     BlendState* state = nullptr;
     std::array<float, 4> factor{1, 1, 1, 1};
@@ -127,11 +131,10 @@ struct State {
 
 /// The groups of State that the renderer prepares separately, as bits that say which have changed.
 enum Change : uint32_t {
-    kChangedPipeline = 1U << 0, ///< Shaders, input layout, topology, and the blend and depth-stencil objects.
+    kChangedPipeline = 1U << 0, ///< Shaders, input layout, and the blend and depth-stencil objects.
     kChangedTargets = 1U << 1,
     kChangedParameters = 1U << 2, ///< Rasterizer state, viewports, scissors, blend factor, stencil reference.
-    kChangedVertexBuffers = 1U << 3,
-    kChangedTextures = 1U << 4, ///< Views and samplers; shifted left by the stage.
+    kChangedTextures = 1U << 3, ///< Views and samplers; shifted left by the stage.
     kChangedEverything = ~0U,
 };
 constexpr uint32_t changedTextures(Stage stage) { return kChangedTextures << static_cast<uint32_t>(stage); }

@@ -145,10 +145,20 @@ class StateObject : public RefCounted {
 public:
     explicit StateObject(Desc desc) : desc_(std::move(desc)) {}
     [[nodiscard]] const Desc& desc() const { return desc_; }
+    /// Never reused, unlike the address, so it can key a cache.
+    [[nodiscard]] uint64_t id() const { return id_; }
 
 private:
+    static inline std::atomic<uint64_t> lastId_{0};
     Desc desc_;
+    uint64_t id_ = ++lastId_;
 };
+
+template <class Desc>
+const Desc& descOrDefault(const StateObject<Desc>* object) {
+    static constexpr Desc kDefault{};
+    return object ? object->desc() : kDefault;
+}
 
 using BlendState = StateObject<BlendDesc>;
 using DepthStencilState = StateObject<DepthStencilDesc>;

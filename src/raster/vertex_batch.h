@@ -23,6 +23,21 @@ enum Outside : uint32_t {
     kNeedsClipping = 1U << 16, ///< Not a plane: one such vertex sends the primitive to the clipper.
 };
 
+/// The vertex elements that a shader reads, and the buffers that they come from.
+struct VertexFetch {
+    struct Stream {
+        uint8_t slot = 0;
+        bool perInstance = false;
+        uint32_t instanceStep = 0;
+        uint32_t bytes = 0; ///< How far its elements reach into a vertex.
+    };
+
+    VertexFetch(const InputLayout* layout, const shader::Program& program);
+
+    std::vector<Stream> streams;
+    std::vector<VertexElement> elements; ///< Here `slot` is an index of `streams`.
+};
+
 /// How a pixel shader's inputs are packed after a Vertex: with perspective, then without, then flat.
 struct VaryingLayout {
     uint8_t firstScreenLinear = 0;

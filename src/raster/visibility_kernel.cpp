@@ -5,8 +5,6 @@ namespace {
 
 using namespace jit;
 
-Scalar offsetOfCell(Scalar cell) { return (cell & 3) * (4 * kBlockBytes) + (cell >> 2) * (4 * kBlockRowBytes); }
-
 /// Lists one quad for each different triangle in each quad of a block.
 class QuadLister {
 public:

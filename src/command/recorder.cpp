@@ -1,0 +1,287 @@
+#include "command/replayer.h"
+#include "raster/resample.h"
+#include "raster/transfer.h"
+
+#include <algorithm>
+#include <thread>
+
+namespace weft::command {
+namespace {
+
+using namespace raster;
+
+/// The immediate recorder hands its commands over once they have this much work or data, so that replay overlaps
+/// recording.
+constexpr uint64_t kWeightToStream = 32768;
+constexpr size_t kBytesToStream = size_t{4} << 20;
+constexpr uint32_t kCommandWeight = 32;
+
+} // namespace
+
+Recorder::Recorder() : buffer_(makeRef<CommandBuffer>()) {}
+Recorder::Recorder(Queue& queue) : queue_(&queue), buffer_(makeRef<CommandBuffer>()) {}
+
+Recorder::~Recorder() {
+    if (!queue_) return;
+    try {
+        // What it recorded may be in a resource that another device shares.
+        const Ticket last = buffer_->empty() ? queue_->nextTicket() - 1 : queue_->nextTicket();
+        flushUpTo(last, Queue::Urgency::Wait);
+        queue_->wait(last);
+        queue_->releaseFinished();
+    } catch (const std::bad_alloc&) {
+        queue_->fail();
+    }
+}
+
+template <class Run>
+void Recorder::addWork(uint32_t weight, const Run& run) {
+    buffer_->add([run](Replayer& replayer) {
+        if (!replayer.skips()) run(replayer);
+    });
+    noteWork(weight);
+}
+
+void Recorder::noteWork(uint32_t weight) {
+    weight_ += uint64_t{weight} + kCommandWeight;
+    if (queue_ && (weight_ >= kWeightToStream || buffer_->bytes() >= kBytesToStream)) submit(Queue::Urgency::Stream);
+}
+
+template <class T>
+gsl::span<const T> Recorder::keepCopy(gsl::span<const T> values) {
+    if (values.empty()) return {};
+    auto* copy = reinterpret_cast<T*>(buffer_->allocate(values.size_bytes()).second);
+    std::ranges::copy(values, copy);
+    return {copy, values.size()};
+}
+
+void Recorder::draw(const DrawCall& call) {
+    const auto weight = static_cast<uint32_t>(std::min(uint64_t{call.count} * call.instanceCount / 8, kWeightToStream));
+    addWork(weight, [call](Replayer& replayer) { replayer.draw(call); });
+}
+
+void Recorder::drawIndirect(Resource& arguments, uint32_t offset, bool indexed) {
+    noteCopy(arguments, false);
+    addWork(0, [&arguments, offset, indexed](Replayer& replayer) { replayer.drawIndirect(arguments, offset, indexed); });
+}
+
+void Recorder::drawAuto() {
+    addWork(0, [](Replayer& replayer) { replayer.drawAuto(); });
+}
+
+void Recorder::dispatch(const std::array<uint32_t, 3>& groups) {
+    addWork(0, [groups](Replayer& replayer) { replayer.dispatch(groups); });
+}
+
+void Recorder::dispatchIndirect(Resource& arguments, uint32_t offset) {
+    noteCopy(arguments, false);
+    addWork(0, [&arguments, offset](Replayer& replayer) { replayer.dispatchIndirect(arguments, offset); });
+}
+
+void Recorder::setFilledSize(Resource& buffer, uint32_t bytes) {
+    keepAlive(&buffer);
+    buffer_->add([&buffer, bytes](Replayer& replayer) {
+        replayer.schedule().read(buffer);
+        buffer.replayed().filledSize = bytes;
+    });
+}
+
+void Recorder::setCounter(View& view, uint32_t value) {
+    keepAlive(&view);
+    buffer_->add([&view, value](Replayer& replayer) {
+        replayer.schedule().read(view.resource());
+        view.counter() = value;
+    });
+}
+
+void Recorder::copyCounter(Resource& target, uint32_t offset, View& view) {
+    keepAlive(&view);
+    noteCopy(target, true);
+    addWork(0, [&target, offset, &view](Replayer& replayer) { replayer.copyCounter(target, offset, view); });
+}
+
+void Recorder::clearColor(View& view, const std::array<float, 4>& color, gsl::span<const Rect> rects) {
+    keepAlive(&view);
+    addWork(0, [&view, color, kept = keepCopy(rects)](Replayer& replayer) {
+        raster::clearColor(replayer.schedule(), view, color, kept);
+    });
+}
+
+void Recorder::clearBits(View& view, const std::array<uint32_t, 4>& values) {
+    keepAlive(&view);
+    addWork(0, [&view, values](Replayer& replayer) { raster::clearBits(replayer.schedule(), view, values); });
+}
+
+void Recorder::clearDepthStencil(View& view, std::optional<float> depth, std::optional<uint8_t> stencil,
+                                 gsl::span<const Rect> rects) {
+    keepAlive(&view);
+    addWork(0, [&view, depth, stencil, kept = keepCopy(rects)](Replayer& replayer) {
+        raster::clearDepthStencil(replayer.schedule(), view, depth, stencil, kept);
+    });
+}
+
+void Recorder::noteCopy(Resource& resource, bool writes) {
+    keepAlive(&resource);
+    if (!resource.desc().mappable) return;
+    if (!queue_) return buffer_->effects().copies.push_back({&resource, writes});
+    Resource::Recorded& recorded = resource.recorded();
+    if (writes && recorded.storage.frozen) rename(resource, recorded.storage, true);
+    recorded.lastUse = queue_->nextTicket();
+    if (writes) recorded.lastWrite = recorded.lastUse;
+}
+
+void Recorder::copy(Resource& target, uint32_t targetSubresource, const std::array<uint32_t, 3>& corner,
+                    Resource& source, uint32_t sourceSubresource, const Box& box) {
+    if (box.empty()) return;
+    noteCopy(source, false);
+    noteCopy(target, true);
+    addWork(0, [=, &target, &source](Replayer& replayer) {
+        raster::copy(replayer.schedule(), target, targetSubresource, corner, source, sourceSubresource, box);
+    });
+}
+
+void Recorder::update(Resource& target, uint32_t subresource, const Box& box, ConstPixels source) {
+    if (box.empty()) return;
+    noteCopy(target, true);
+    const Extent extent = target.layout().extent(box);
+    const auto [block, data] = buffer_->allocate(size_t{extent.rowBytes} * extent.rows * extent.slices);
+    const ConstPixels kept = packPixels(source, extent, data);
+    if (target.layout().isBuffer() && !target.desc().mappable && extent.rowBytes == target.desc().width) {
+        addWork(0, [&target, owner = block, start = data, frozen = !queue_](Replayer& replayer) {
+            replayer.schedule().rename(target, owner, start, frozen);
+        });
+    } else {
+        addWork(0, [&target, subresource, box, kept](Replayer& replayer) {
+            raster::update(replayer.schedule(), target, subresource, box, kept);
+        });
+    }
+}
+
+void Recorder::generateMips(View& view) {
+    keepAlive(&view);
+    addWork(0, [&view](Replayer& replayer) { raster::generateMips(replayer.schedule(), view); });
+}
+
+void Recorder::blit(View& target, View& source) {
+    keepAlive(&target);
+    keepAlive(&source);
+    noteCopy(target.resource(), true);
+    buffer_->add([&target, &source](Replayer& replayer) { raster::blit(replayer.schedule(), target, source); });
+}
+
+void Recorder::resolve(Resource& target, uint32_t targetSubresource, Resource& source, uint32_t sourceSubresource,
+                       Format format) {
+    noteCopy(source, false);
+    noteCopy(target, true);
+    addWork(0, [=, &target, &source](Replayer& replayer) {
+        raster::resolve(replayer.schedule(), target, targetSubresource, source, sourceSubresource, format);
+    });
+}
+
+void Recorder::rename(Resource& resource, Storage& storage, bool keepContents) {
+    keepAlive(&resource);
+    const auto [block, data] = buffer_->allocate(resource.layout().size());
+    if (keepContents) std::memcpy(data, storage.data, resource.layout().size());
+    buffer_->add([&resource, owner = block, start = data, frozen = !queue_](Replayer& replayer) {
+        replayer.schedule().rename(resource, owner, start, frozen);
+    });
+    storage.assign(block, data, false);
+}
+
+std::optional<Pixels> Recorder::map(Resource& resource, uint32_t subresource, MapMode mode, bool mayWait) {
+    const Layout& layout = resource.layout();
+    if (!queue_) {
+        auto& mapped = buffer_->effects().mapped;
+        auto entry = mapped.find(&resource);
+        if (mode == MapMode::Discard) {
+            Storage fresh;
+            rename(resource, entry == mapped.end() ? fresh : entry->second, false);
+            if (entry == mapped.end()) entry = mapped.emplace(&resource, std::move(fresh)).first;
+        } else if (mode != MapMode::NoOverwrite || entry == mapped.end() || entry->second.frozen) {
+            return std::nullopt;
+        }
+        return layout.pixels(entry->second.data, subresource);
+    }
+
+    Resource::Recorded& recorded = resource.recorded();
+    if (mode == MapMode::Discard) {
+        if (buffer_->bytes() >= kBytesToStream) submit(Queue::Urgency::Stream);
+        rename(resource, recorded.storage, false);
+        return layout.pixels(recorded.storage.data, subresource);
+    }
+    if (mode != MapMode::NoOverwrite) {
+        const Ticket everything = queue_->nextTicket() - (buffer_->empty() ? 1 : 0);
+        const Ticket ticket = recorded.bindable ? everything : mode == MapMode::Read ? recorded.lastWrite : recorded.lastUse;
+        flushUpTo(ticket, mayWait ? Queue::Urgency::Wait : Queue::Urgency::Flush);
+        if (!mayWait && !queue_->finished(ticket)) return std::nullopt;
+        queue_->wait(ticket);
+        queue_->releaseFinished();
+    }
+    if (mode != MapMode::Read && recorded.storage.frozen) rename(resource, recorded.storage, true);
+    if (mode != MapMode::Read && recorded.bindable && format::info(resource.desc().format).blockWidth > 1) {
+        keepAlive(&resource);
+        buffer_->add([&resource](Replayer& replayer) { noteMappedWrite(replayer.schedule(), resource); });
+    }
+    return layout.pixels(recorded.storage.data, subresource);
+}
+
+void Recorder::begin(Query& query) {
+    keepAlive(&query);
+    if (!queue_ && std::ranges::find(openQueries_, &query) == openQueries_.end()) openQueries_.push_back(&query);
+    buffer_->add([&query](Replayer& replayer) { replayer.begin(query); });
+}
+
+void Recorder::end(Query& query) {
+    keepAlive(&query);
+    buffer_->add([&query](Replayer& replayer) { replayer.end(query); });
+    std::erase(openQueries_, &query);
+    noteEnd(query);
+}
+
+void Recorder::noteEnd(Query& query) {
+    if (!queue_) return buffer_->effects().ends.push_back(&query);
+    ++query.endsRecorded_;
+    query.ticket_ = queue_->nextTicket();
+}
+
+void Recorder::execute(const CommandBuffer& list, bool keepState) {
+    const CommandBuffer::Effects& effects = list.effects();
+    keepAlive(&list);
+    for (const auto& [resource, writes] : effects.copies) noteCopy(*resource, writes);
+    buffer_->add([&list](Replayer& replayer) { replayer.execute(list); });
+    for (Query* query : effects.ends) noteEnd(*query);
+    for (const auto& [resource, storage] : effects.mapped) {
+        Storage& latest = queue_ ? resource->recorded().storage : buffer_->effects().mapped[resource];
+        latest.assign(storage.block.get(), storage.data, true);
+    }
+    const ContextState state = std::exchange(state_, {});
+    if (keepState) setState(state);
+    noteWork(static_cast<uint32_t>(std::min<size_t>(list.bytes() / 4, kWeightToStream)));
+}
+
+void Recorder::submit(Queue::Urgency urgency) {
+    const Ticket ticket = queue_->submit(startBuffer(), urgency);
+    if (urgency != Queue::Urgency::Stream) flushed_ = ticket;
+}
+
+void Recorder::flushUpTo(Ticket ticket, Queue::Urgency urgency) {
+    if (flushed_ < ticket && !queue_->finished(ticket)) submit(urgency);
+}
+
+Ticket Recorder::flush() {
+    if (!buffer_->empty() || flushed_ + 1 < queue_->nextTicket()) submit(Queue::Urgency::Flush);
+    queue_->releaseFinished();
+    return flushed_;
+}
+
+std::optional<QueryResult> Recorder::poll(Query& query) {
+    const auto ready = [&] { return query.endsFinished_.load(std::memory_order_acquire) == query.endsRecorded_; };
+    if (!ready()) {
+        flushUpTo(query.ticket_, Queue::Urgency::Flush);
+        // Programs poll in a tight loop, on a core that a worker needs.
+        std::this_thread::yield();
+    }
+    return ready() ? std::optional(query.result_) : std::nullopt;
+}
+
+} // namespace weft::command

@@ -1,0 +1,95 @@
+#include "command/replayer.h"
+
+#include "raster/transfer.h"
+
+#include <chrono>
+
+namespace weft::command {
+
+bool Query::isTrue(const QueryResult& result) const {
+    const raster::Statistics& counts = result.counts;
+    if (!overflowStreams_) return counts.samplesPassed != 0;
+    for (size_t i = 0; i < counts.primitivesNeeded.size(); ++i) {
+        if (overflowStreams_ >> i & 1 && counts.primitivesNeeded[i] > counts.primitivesWritten[i]) return true;
+    }
+    return false;
+}
+
+void Replayer::clearState() {
+    static constexpr ContextState kCleared{};
+    state_ = kCleared;
+    renderer_.noteChanges(raster::kChangedEverything);
+}
+
+void Replayer::execute(const CommandBuffer& list) {
+    clearState();
+    list.replay(*this);
+    clearState();
+}
+
+bool Replayer::predicateSkips() {
+    const Query& query = *state_.predication.predicate;
+    if (query.endsReplayed_ == 0) return false;
+    if (query.endsFinished_ != query.endsReplayed_) schedule().retire();
+    if (query.endsFinished_ != query.endsReplayed_) schedule().finish();
+    return query.isTrue(query.result_) == state_.predication.value;
+}
+
+std::array<uint32_t, 5> Replayer::readArguments(raster::Resource& buffer, uint32_t offset, uint32_t count) {
+    std::array<uint32_t, 5> words{};
+    if (uint64_t{offset} + count * 4 <= buffer.desc().width)
+        std::memcpy(words.data(), schedule().read(buffer) + offset, size_t{count} * 4);
+    return words;
+}
+
+void Replayer::drawIndirect(raster::Resource& arguments, uint32_t offset, bool indexed) {
+    const auto words = readArguments(arguments, offset, indexed ? 5 : 4);
+    draw({.count = words[0],
+          .first = words[2],
+          .instanceCount = words[1],
+          .firstInstance = words[indexed ? 4 : 3],
+          .baseVertex = indexed ? static_cast<int32_t>(words[3]) : 0,
+          .indexed = indexed});
+}
+
+void Replayer::drawAuto() {
+    const raster::VertexBufferBinding& binding = state_.vertexBuffers[0];
+    if (!binding.buffer || binding.stride == 0) return;
+    schedule().read(*binding.buffer);
+    const uint32_t filled = binding.buffer->replayed().filledSize;
+    if (filled > binding.offset) draw({.count = (filled - binding.offset) / binding.stride});
+}
+
+void Replayer::dispatchIndirect(raster::Resource& arguments, uint32_t offset) {
+    const auto words = readArguments(arguments, offset, 3);
+    dispatch({words[0], words[1], words[2]});
+}
+
+void Replayer::copyCounter(raster::Resource& target, uint32_t offset, raster::View& view) {
+    schedule().read(view.resource());
+    const uint32_t value = view.counter();
+    update(schedule(), target, 0, {offset, 0, 0, offset + 4, 1, 1}, {reinterpret_cast<const std::byte*>(&value), 4, 4});
+}
+
+void Replayer::begin(Query& query) {
+    if (!std::exchange(query.counting_, true)) ++countingQueries_;
+    renderer_.setCounting(true);
+    schedule().add({[](void* subject, const raster::Statistics& total) { static_cast<Query*>(subject)->start_ = total; },
+                    &query});
+}
+
+void Replayer::end(Query& query) {
+    if (std::exchange(query.counting_, false)) --countingQueries_;
+    renderer_.setCounting(countingQueries_ > 0);
+    ++query.endsReplayed_;
+    const auto finish = [](void* subject, const raster::Statistics& total) {
+        Query& ended = *static_cast<Query*>(subject);
+        ended.result_.counts = total;
+        ended.result_.counts -= std::exchange(ended.start_, std::nullopt).value_or(total);
+        ended.result_.timestamp = std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+        ended.endsFinished_.fetch_add(1, std::memory_order_release);
+    };
+    schedule().add({finish, &query});
+}
+
+} // namespace weft::command

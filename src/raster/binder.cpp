@@ -1,0 +1,88 @@
+#include "raster/binder.h"
+
+#include "raster/transfer.h"
+
+#include <algorithm>
+
+namespace weft::raster {
+namespace {
+
+TextureKey keyOf(const View* view) { return view ? view->key() : TextureKey{}; }
+
+CacheKey keyOf(uint32_t shaderId, const BoundShader& shader) {
+    CacheKey key;
+    key << shaderId;
+    for (const TextureKey& texture : shader.textures) key << texture;
+    for (const SamplerKey& sampler : shader.samplers) key << sampler;
+    return key;
+}
+
+} // namespace
+
+BoundShader boundShader(const StageState& stage) {
+    BoundShader bound{.code = stage.shader->code()};
+    for (const uint8_t slot : stage.shader->usage().resources) bound.textures.push_back(keyOf(stage.views[slot]));
+    for (const uint8_t slot : stage.shader->usage().samplers)
+        bound.samplers.emplace_back(descOrDefault(stage.samplers[slot]));
+    return bound;
+}
+
+CacheKey keyOf(const BoundShader& shader) { return keyOf(shader.code->id, shader); }
+
+const std::byte* zeros() {
+    // Not constant, so that it takes no room in the file.
+    alignas(64) static std::array<std::byte, size_t{shader::kMaxConstants} * 16 + Block::kSlack> bytes;
+    return bytes.data();
+}
+
+bool StageBinder::bindViews(const StageState& stage, uint32_t shaderId) {
+    bool changed = std::exchange(shaderId_, shaderId) != shaderId || key_.bytes().empty();
+    if (stage.shader) {
+        const shader::Usage& usage = stage.shader->usage();
+        bound_.textures.resize(usage.resources.size());
+        bound_.samplers.resize(usage.samplers.size());
+        views_.resize(usage.resources.size() + usage.samplers.size());
+        Slot* slot = views_.data();
+        for (size_t i = 0; i < usage.resources.size(); ++i, ++slot) {
+            const View* view = stage.views[usage.resources[i]];
+            changed |= std::exchange(bound_.textures[i], keyOf(view)) != keyOf(view);
+            if (!view) continue;
+            slot->data = texelsOf(schedule_, *view, phase_);
+            slot->descriptor = &view->descriptor();
+        }
+        for (size_t i = 0; i < usage.samplers.size(); ++i, ++slot) {
+            const SamplerDesc& desc = descOrDefault(stage.samplers[usage.samplers[i]]);
+            const SamplerKey key(desc);
+            changed |= std::exchange(bound_.samplers[i], key) != key;
+            slot->data = &desc;
+        }
+    }
+    if (changed) key_ = stage.shader ? keyOf(shaderId, bound_) : keyOf(0, {});
+    return changed;
+}
+
+const Slot* StageBinder::makeSlots(const StageState& stage, Arena& memory) {
+    const shader::Usage& usage = stage.shader->usage();
+    const size_t buffers = usage.constantBuffers.size();
+    Slot* slots = memory.allocate<Slot>(buffers + views_.size());
+    for (size_t i = 0; i < buffers; ++i)
+        slots[i] = constants(stage.constantBuffers[usage.constantBuffers[i]], usage.constantBufferBytes[i], memory);
+    for (size_t i = 0; i < views_.size(); ++i) slots[buffers + i] = views_[i];
+    return slots;
+}
+
+Slot StageBinder::constants(const ConstantBufferBinding& binding, uint32_t reach, Arena& memory) {
+    const uint32_t inBuffer = binding.buffer ? binding.buffer->desc().width / 16 : 0;
+    if (binding.firstConstant >= inBuffer) return {.data = zeros(), .constantCount = 0};
+
+    const uint32_t count = std::min(inBuffer - binding.firstConstant, binding.constantCount);
+    const std::byte* data = schedule_.use(*binding.buffer, phase_) + size_t{binding.firstConstant} * 16;
+    if (count * 16 >= reach) return {.data = data, .constantCount = count};
+
+    std::byte* padded = memory.allocate(reach);
+    std::copy_n(schedule_.use(*binding.buffer, Phase::Geometry) + size_t{binding.firstConstant} * 16, count * 16, padded);
+    std::fill(padded + size_t{count} * 16, padded + reach, std::byte{});
+    return {.data = padded, .constantCount = count};
+}
+
+} // namespace weft::raster

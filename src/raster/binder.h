@@ -1,0 +1,42 @@
+#pragma once
+
+#include "raster/kernel_cache.h"
+#include "raster/schedule.h"
+
+namespace weft::raster {
+
+BoundShader boundShader(const StageState& stage);
+CacheKey keyOf(const BoundShader& shader);
+
+/// Readable zeros, as many as the largest constant buffer has.
+const std::byte* zeros();
+
+/// Turns what is bound to one stage into the slots that its kernels read.
+class StageBinder {
+public:
+    StageBinder(Schedule& schedule, Phase phase) : schedule_(schedule), phase_(phase) {}
+
+    /// Looks the views and samplers up again if they, or the shader, have changed. Returns whether `key` changed.
+    /// What it finds holds for the open pass only.
+    bool update(const StageState& stage, bool viewsChanged) {
+        const uint32_t id = stage.shader ? stage.shader->code()->id : 0;
+        return (viewsChanged || id != shaderId_) && bindViews(stage, id);
+    }
+    /// Stands for the shader, and for all that its code depends on in what is bound.
+    [[nodiscard]] const CacheKey& key() const { return key_; }
+    /// With the constant buffers as they are now. The stage must have a shader.
+    const Slot* makeSlots(const StageState& stage, Arena& memory);
+
+private:
+    bool bindViews(const StageState& stage, uint32_t shaderId);
+    Slot constants(const ConstantBufferBinding& binding, uint32_t reach, Arena& memory);
+
+    Schedule& schedule_;
+    Phase phase_;
+    uint32_t shaderId_ = 0;
+    BoundShader bound_; ///< Without the code.
+    CacheKey key_;
+    std::vector<Slot> views_; ///< And samplers.
+};
+
+} // namespace weft::raster

@@ -1,0 +1,22 @@
+#include "raster/kernel_cache.h"
+
+#include "jit/builder.h"
+#include "raster/tile_layout.h"
+
+namespace weft::raster {
+
+void LazyKernel::compile() const {
+    const std::scoped_lock lock(mutex_);
+    if (kernel_) return;
+    jit::Builder builder(lanesOf(isa_), width_ == Width::Block ? kBlockLanes : lanesOf(isa_));
+    build_(builder);
+    kernel_.emplace(builder.finish(), isa_);
+    build_ = nullptr;
+    compiled_.store(true, std::memory_order_release);
+}
+
+const LazyKernel* KernelCache::find(const CacheKey& key, Width width, LazyKernel::Build build) {
+    return &kernels_.try_emplace(key.bytes(), key.name(), isa_, width, std::move(build)).first->second;
+}
+
+} // namespace weft::raster

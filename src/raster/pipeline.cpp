@@ -1,0 +1,142 @@
+#include "raster/pipeline.h"
+
+#include "raster/binder.h"
+#include "raster/blend.h"
+#include "raster/pixel_kernel.h"
+#include "raster/raster_kernel.h"
+#include "raster/vertex_kernel.h"
+
+namespace weft::raster {
+namespace {
+
+uint8_t sampleMaskOf(const State& state, const TargetFormats& formats) {
+    return static_cast<uint8_t>(state.blend.sampleMask & ((1U << formats.samples) - 1));
+}
+
+/// A test that writes nothing, and passes all that `test` would, even against depths that `test` has yet to update.
+DepthTest conservative(const DepthTest& test) {
+    DepthTest result;
+    if (!test.ignoresHiddenSamples()) return result;
+    result.format = test.format;
+    if (test.desc.depthCompare != Compare::NotEqual) result.desc.depthCompare = test.desc.depthCompare;
+    return result;
+}
+
+/// Decides how a draw's pixels are tested and shaded.
+struct PixelPlan {
+    PixelPlan(const State& state, const PipelineContext& context)
+        : test(descOrDefault(state.depthStencil.state), state.targets.depthStencil), earlyTest(test) {
+        key.formats = context.formats;
+        key.sampleMask = sampleMaskOf(state, context.formats);
+        const Shader* shader = state.stage(Stage::Pixel).shader;
+        if (!shader) return;
+
+        const bool overwrites = chooseBlends(descOrDefault(state.blend.state), shader->program());
+        const shader::Usage& usage = shader->usage();
+        const bool kills = usage.discards || usage.writesCoverage || key.alphaToCoverage;
+        const bool setsDepth = usage.writesDepth && test.usesTarget();
+        key.testsLate = !shader->program().forceEarlyDepthStencil &&
+                        (setsDepth || (kills && (test.writes() || context.counts)));
+        if (key.testsLate) {
+            key.lateTest = test;
+            earlyTest = setsDepth ? DepthTest{} : conservative(test);
+        }
+        if (colors || key.testsLate)
+            shading = overwrites && !kills && !key.testsLate ? Shading::Deferred : Shading::Ordered;
+    }
+
+    /// Returns whether every bound target is overwritten.
+    bool chooseBlends(const BlendDesc& blend, const shader::Program& program) {
+        key.alphaToCoverage = blend.alphaToCoverage && program.outputs[0].mask;
+        bool overwrites = true;
+        for (uint32_t i = 0; i < kColorTargets; ++i) {
+            const bool bound = key.formats.colors[i] != Format::UNKNOWN;
+            TargetBlend wanted = blend.targets[i];
+            if (!bound || !program.outputs[i].mask) wanted.writeMask = 0;
+            key.blends[i] = effectiveBlend(wanted, format::info(key.formats.colors[i]));
+            if (key.blends[i].writeMask) colors |= 1U << i;
+            blends = blends || readsTarget(key.blends[i]);
+            overwrites = overwrites && (!bound || key.blends[i] == TargetBlend{});
+        }
+        return overwrites;
+    }
+
+    DepthTest test;
+    DepthTest earlyTest;
+    PixelKey key;
+    Shading shading = Shading::Never;
+    Attachments colors = 0;
+    bool blends = false;
+};
+
+Rasterization planRasterization(KernelCache& cache, const PixelPlan& plan, bool counts) {
+    const Format depth = plan.earlyTest.usesTarget() ? plan.earlyTest.format : Format::UNKNOWN;
+    Rasterization result{
+        .setup = cache.find(CacheKey("setup") << depth, Width::Machine,
+                            [depth](jit::Builder& builder) { buildSetupKernel(builder, depth); }),
+        .shading = plan.shading,
+        .testsLate = plan.key.testsLate,
+        .readsTargets = plan.blends || plan.key.testsLate,
+        .limitDirection = static_cast<int8_t>(plan.earlyTest.ignoresHiddenSamples() ? plan.earlyTest.direction() : 0),
+        .writeDirection = static_cast<int8_t>(plan.test.direction()),
+        .writesDepth = plan.test.desc.depthWrite && plan.test.desc.depthCompare != Compare::Equal,
+        .used = plan.colors | (plan.test.usesTarget() ? kDepthBit : 0),
+        .written = plan.colors | (plan.test.writes() ? kDepthBit : 0)};
+    for (const bool blocks : {false, true}) {
+        for (const bool cutsBlocks : {false, true}) {
+            const RasterOutput fragments = blocks ? RasterOutput::Blocks : RasterOutput::Quads;
+            const RasterKey key{.test = depth == Format::UNKNOWN ? DepthTest{} : plan.earlyTest,
+                                .samples = plan.key.formats.samples,
+                                .sampleMask = plan.key.sampleMask,
+                                .output = plan.shading == Shading::Never      ? RasterOutput::None
+                                          : plan.shading == Shading::Deferred ? RasterOutput::Visibility
+                                                                              : fragments,
+                                .cutsBlocks = cutsBlocks,
+                                .counts = counts};
+            result.kernels[blocks][cutsBlocks] = cache.find(
+                CacheKey("raster") << key, Width::Block, [key](jit::Builder& builder) { buildRasterKernel(builder, key); });
+        }
+    }
+    return result;
+}
+
+} // namespace
+
+Pipeline::Pipeline(KernelCache& cache, const State& state, const PipelineContext& context)
+    : fetch(state.inputLayout, state.stage(Stage::Vertex).shader->program()),
+      outputs(state.stage(Stage::Vertex).shader->program()),
+      cullKernel(cache.find(CacheKey("cull"), Width::Machine, buildCullKernel)) {
+    const PixelPlan plan(state, context);
+    rasterization = planRasterization(cache, plan, context.counts);
+
+    if (plan.shading != Shading::Never) {
+        const BoundShader shader = boundShader(state.stage(Stage::Pixel));
+        varyings = findVaryings(shader.code->program);
+        for (const bool blocks : {false, true}) {
+            pixelKernels[blocks] = cache.find(
+                CacheKey(blocks ? "pixel blocks" : "pixel quads") << keyOf(shader) << plan.key, Width::Block,
+                [shader, key = plan.key, blocks](jit::Builder& builder) { buildPixelKernel(builder, shader, key, blocks); });
+        }
+    }
+
+    const BoundShader shader = boundShader(state.stage(Stage::Vertex));
+    for (const bool checksBounds : {false, true}) {
+        CacheKey key("vertex");
+        key << keyOf(shader) << varyings << checksBounds;
+        for (const VertexElement& element : fetch.elements) key << element;
+        vertexKernels[checksBounds] =
+            cache.find(key, Width::Machine, [shader, fetch = fetch, layout = varyings, checksBounds](jit::Builder& builder) {
+                buildVertexKernel(builder, shader, fetch, layout, checksBounds);
+            });
+    }
+}
+
+void appendPipelineKey(CacheKey& key, const State& state, const PipelineContext& context) {
+    const auto idOf = [](const auto* object) { return object ? object->id() : 0; };
+    const View* depth = state.targets.depthStencil;
+    key << std::array{idOf(state.inputLayout), idOf(state.blend.state), idOf(state.depthStencil.state)} << context
+        << std::array<uint8_t, 3>{sampleMaskOf(state, context.formats), depth && depth->desc().readOnlyDepth,
+                                  depth && depth->desc().readOnlyStencil};
+}
+
+} // namespace weft::raster

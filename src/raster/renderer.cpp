@@ -1,0 +1,158 @@
+#include "raster/renderer.h"
+
+#include "platform/log.h"
+#include "raster/parameters.h"
+#include "shader/opcode_table.h"
+
+#include <algorithm>
+
+namespace weft::raster {
+namespace {
+
+/// Past this many pipelines or kernels, all are dropped, and those still in use are compiled again.
+constexpr size_t kMostCached = sizeof(void*) == 8 ? 32768 : 8192;
+
+bool canRun(const Shader* shader) {
+    if (!shader || !shader->usage().unsupported) return true;
+    logOnce("a draw is skipped: its shader uses " + std::string(shader::info(*shader->usage().unsupported).name) +
+            ", which is not supported");
+    return false;
+}
+
+bool canDraw(const State& state) {
+    if (state.stage(Stage::Geometry).shader || state.stage(Stage::Hull).shader || state.stage(Stage::Domain).shader) {
+        logOnce("a draw is skipped: geometry, hull and domain shaders are not supported");
+        return false;
+    }
+    const Shader* vertexShader = state.stage(Stage::Vertex).shader;
+    return vertexShader && canRun(vertexShader) && canRun(state.stage(Stage::Pixel).shader);
+}
+
+} // namespace
+
+Renderer::Renderer(Workers& workers, jit::Isa isa)
+    : schedule_(workers, isa), vertexBinder_(schedule_, Phase::Geometry), pixelBinder_(schedule_, Phase::Tiles) {}
+
+Renderer::~Renderer() = default;
+
+void Renderer::setCounting(bool counting) {
+    if (std::exchange(counting_, counting) != counting) changes_ |= kChangedPipeline;
+}
+
+void Renderer::draw(const State& state, const DrawCall& call) {
+    const Shape shape(state.topology);
+    if (shape.span == 0 || call.instanceCount == 0 || call.count == 0) return;
+    if (changes_ & kChangedPipeline && !canDraw(state)) return;
+
+    const Draw* draw = prepare(state, call, shape);
+    draw->count(&Statistics::inputVertices, uint64_t{call.count} * call.instanceCount);
+    const uint32_t primitives = shape.primitivesIn(call.count);
+    if (primitives == 0) return;
+
+    Piece piece{.draw = draw, .end = call.count};
+    while (piece.firstInstance < call.instanceCount) {
+        if (schedule_.pass().isFull()) piece.draw = prepare(state, call, shape);
+        piece.primitiveLimit = std::min(shape.primitivesIn(call.count - piece.start.position), Pass::kChunkPrimitives);
+        const uint32_t instancesLeft = call.instanceCount - piece.firstInstance;
+        piece.instanceCount = instancesLeft == 1 ? 1 : std::clamp(Pass::kChunkPrimitives / primitives, 1U, instancesLeft);
+        schedule_.pass().add(piece);
+        if (primitives > Pass::kChunkPrimitives) {
+            piece.start = cursorAfter(piece);
+            if (shape.primitivesIn(call.count - piece.start.position) > 0) continue;
+            piece.start = {};
+        }
+        piece.firstInstance += piece.instanceCount;
+    }
+}
+
+void Renderer::dispatch(const State& /*state*/, const std::array<uint32_t, 3>& /*groups*/) {
+    logOnce("a dispatch is skipped: compute shaders are not supported");
+}
+
+const Draw* Renderer::prepare(const State& state, const DrawCall& call, const Shape& shape) {
+    preparePass(state);
+    Pass& pass = schedule_.pass();
+    if (schedule_.takeViewsMoved()) changes_ |= changedTextures(Stage::Vertex) | changedTextures(Stage::Pixel);
+    const StageState& vertexStage = state.stage(Stage::Vertex);
+    const StageState& pixelStage = state.stage(Stage::Pixel);
+    if (vertexBinder_.update(vertexStage, changes_ & changedTextures(Stage::Vertex))) changes_ |= kChangedPipeline;
+    if (pixelBinder_.update(pixelStage, changes_ & changedTextures(Stage::Pixel))) changes_ |= kChangedPipeline;
+    if (changes_ & kChangedPipeline) preparePipeline(state);
+
+    Draw& draw = latest_;
+    if (changes_ & kChangedParameters || cornerCount_ != shape.cornerCount) {
+        cornerCount_ = shape.cornerCount;
+        draw.parameters = pass.memory().make(makeParameters(state, pass.framebuffer(), cornerCount_, 0));
+        ++draw.group;
+    }
+    Statistics* counters = counting_ ? pass.counters() : nullptr;
+    if (std::exchange(draw.counters, counters) != counters) ++draw.group;
+    changes_ = 0;
+
+    draw.vertexSlots = vertexBinder_.makeSlots(vertexStage, pass.memory());
+    const bool shades = draw.pipeline->rasterization.shading != Shading::Never;
+    draw.pixelSlots = shades ? pixelBinder_.makeSlots(pixelStage, pass.memory()) : nullptr;
+    bindGeometry(state, call, draw);
+    return pass.add(draw);
+}
+
+void Renderer::preparePass(const State& state) {
+    if (changes_ & kChangedPipeline && std::max(pipelines_.size(), schedule_.kernels().size()) > kMostCached) {
+        schedule_.finish();
+        latest_.pipeline = nullptr;
+        pipelines_.clear();
+        schedule_.kernels().clear();
+    }
+    const bool sameTargets = !(changes_ & kChangedTargets) || targets_ == state.targets;
+    if (sameTargets && passSerial_ == schedule_.pass().serial() && !schedule_.pass().isFull()) return;
+
+    targets_ = state.targets;
+    TargetSet targets;
+    for (size_t i = 0; i < kColorTargets; ++i) targets[i] = Target(targets_.colors[i]);
+    targets[kDepthAttachment] = Target(targets_.depthStencil);
+    schedule_.openPass(targets);
+    passSerial_ = schedule_.pass().serial();
+    changes_ = kChangedEverything;
+}
+
+void Renderer::preparePipeline(const State& state) {
+    const PipelineContext context{schedule_.pass().framebuffer().formats, counting_};
+    pipelineKey_.clear();
+    pipelineKey_ << vertexBinder_.key() << pixelBinder_.key();
+    appendPipelineKey(pipelineKey_, state, context);
+    const auto [entry, isNew] = pipelines_.try_emplace(pipelineKey_.bytes(), schedule_.kernels(), state, context);
+    const Pipeline& pipeline = entry->second;
+    if (isNew && pipeline.pixelKernels[0]) schedule_.pass().prepare(*pipeline.pixelKernels[0]);
+    if (!latest_.pipeline || latest_.pipeline->rasterization != pipeline.rasterization) ++latest_.group;
+    latest_.pipeline = &pipeline;
+}
+
+void Renderer::bindGeometry(const State& state, const DrawCall& call, Draw& draw) {
+    // What lies from an offset on, which may be nothing.
+    const auto from = [&](Resource* buffer, uint64_t offset) -> std::pair<const std::byte*, uint32_t> {
+        if (!buffer || offset >= buffer->desc().width) return {zeros(), 0};
+        return {schedule_.use(*buffer, Phase::Geometry) + offset, static_cast<uint32_t>(buffer->desc().width - offset)};
+    };
+    const std::vector<VertexFetch::Stream>& fetched = draw.pipeline->fetch.streams;
+    auto* streams = schedule_.pass().memory().allocate<VertexStream>(fetched.size());
+    for (size_t i = 0; i < fetched.size(); ++i) {
+        const VertexBufferBinding& binding = state.vertexBuffers[fetched[i].slot];
+        const auto [data, size] = from(binding.buffer, binding.offset);
+        streams[i] = {data, binding.stride, size};
+    }
+    draw.streams = streams;
+    draw.topology = state.topology;
+    draw.baseInstance = call.firstInstance;
+    draw.baseVertex = call.indexed ? call.baseVertex : call.first;
+    draw.indexBytes = 0;
+    if (!call.indexed) return;
+
+    const IndexBufferBinding& binding = state.indexBuffer;
+    const uint32_t shift = binding.format == Format::R32_UINT ? 2 : 1;
+    const auto [data, size] = from(binding.buffer, binding.offset + (uint64_t{call.first} << shift));
+    draw.indexBytes = 1U << shift;
+    draw.indices = data;
+    draw.indicesInBuffer = size >> shift;
+}
+
+} // namespace weft::raster

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "raster/binder.h"
+
+namespace weft::raster {
+
+/// Turns draws into the work of passes. It prepares again only those parts of the state that have changed.
+class Renderer {
+public:
+    Renderer(Workers& workers, jit::Isa isa);
+    ~Renderer();
+
+    Schedule& schedule() { return schedule_; }
+    /// Some bits of Change.
+    void noteChanges(uint32_t changes) { changes_ |= changes; }
+    /// Draws count their work only while a query needs it.
+    void setCounting(bool counting);
+
+    void draw(const State& state, const DrawCall& call);
+    void dispatch(const State& state, const std::array<uint32_t, 3>& groups);
+
+private:
+    /// Adds a Draw to a pass that has room for it.
+    const Draw* prepare(const State& state, const DrawCall& call, const Shape& shape);
+    void preparePass(const State& state);
+    void preparePipeline(const State& state);
+    void bindGeometry(const State& state, const DrawCall& call, Draw& draw);
+
+    std::unordered_map<std::string, Pipeline> pipelines_;
+    Schedule schedule_;
+    StageBinder vertexBinder_;
+    StageBinder pixelBinder_;
+    CacheKey pipelineKey_;
+    uint32_t changes_ = kChangedEverything;
+    bool counting_ = false;
+    uint64_t passSerial_ = 0; ///< Of the pass that the rest belongs to.
+    Targets targets_;
+    uint32_t cornerCount_ = 0;
+    Draw latest_;
+};
+
+} // namespace weft::raster

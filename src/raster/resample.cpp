@@ -1,0 +1,111 @@
+#include "raster/resample.h"
+
+#include "raster/convert_kernel.h"
+#include "raster/transfer.h"
+
+#include <algorithm>
+
+namespace weft::raster {
+namespace {
+
+/// Makes the tiles that hold `source` write it to `target` too. They are those of the open pass, if it draws there.
+void convert(Schedule& schedule, const Target& target, const Target& source) {
+    const Level& level = source.resource->layout().level(source.desc.firstLevel);
+    const TargetSet& targets = schedule.targets();
+    const TileGrid& grid = schedule.pass().framebuffer().grid;
+    auto attachment = static_cast<uint32_t>(
+        std::ranges::find_if(targets, [&](const Target& each) { return each.coincidesWith(source); }) - targets.begin());
+    if (!schedule.pass().hasWork() || attachment == targets.size() || schedule.passUses(*target.resource) ||
+        grid.width != level.width || grid.height != level.height) {
+        attachment = 0;
+        schedule.openPass({source});
+    }
+    const uint32_t samples = source.resource->desc().samples;
+    const Format from = source.desc.format;
+    const Format to = target.desc.format;
+    schedule.pass().framebuffer().conversion = {
+        attachment,
+        schedule.kernels().find(CacheKey("conversion") << from << samples << to, Width::Block,
+                                [=](jit::Builder& builder) { buildConversionKernel(builder, from, samples, to); }),
+        schedule.useAsOutput(target)};
+    schedule.submit();
+}
+
+/// Fills each layer of `target` from that of `source`, or its slices from a volume.
+void resample(Schedule& schedule, const Surface& target, Format format, const View& source, const std::byte* texels) {
+    const bool volume = source.resource().desc().depth > 1;
+    const auto dimension = volume ? shader::Dimension::Texture3D : shader::Dimension::Texture2D;
+    TextureKey key = source.key();
+    key.mipmapped = false;
+    const LazyKernel& kernel = *schedule.kernels().find(
+        CacheKey("resampling") << key << dimension << format, Width::Block,
+        [=](jit::Builder& builder) { buildResamplingKernel(builder, key, dimension, format); });
+
+    const TileGrid grid(target.width, target.height, target.layers);
+    schedule.workers().forEach(grid.size() / grid.across, [&](uint32_t row) {
+        jit::Frame frame;
+        const Ref<Block> planes = Block::allocate(size_t{target.words()} * kPlaneBytes);
+        for (uint32_t tile = row * grid.across; tile < (row + 1) * grid.across; ++tile) {
+            const TilePlace place = grid.place(tile);
+            const size_t layerOffset = volume ? 0 : size_t{place.layer} * source.descriptor().layerPitch;
+            const Resampling resampling{
+                .texture = {.data = texels + layerOffset, .descriptor = &source.descriptor()},
+                .sampler = {},
+                .corner = {static_cast<float>(place.x), static_cast<float>(place.y)},
+                .scale = {1 / static_cast<float>(grid.width), 1 / static_cast<float>(grid.height)},
+                .depth = (static_cast<float>(place.layer) + 0.5F) / static_cast<float>(grid.layers)};
+            kernel(frame, &resampling, planes->data(), grid.cellsAt(place));
+            storeCells(target, place, grid.cellsAt(place), planes->data());
+        }
+    });
+}
+
+Target firstLayerOf(const View& view) {
+    return {view.resource(),
+            {.format = view.desc().format, .firstLevel = view.desc().firstLevel, .firstLayer = view.desc().firstLayer}};
+}
+
+Target subresourceOf(Resource& resource, uint32_t subresource, Format format) {
+    const uint32_t levels = resource.desc().levels;
+    return {resource, {.format = format, .firstLevel = subresource % levels, .firstLayer = subresource / levels}};
+}
+
+} // namespace
+
+void generateMips(Schedule& schedule, const View& view) {
+    Resource& resource = view.resource();
+    std::byte* base = schedule.write(resource);
+    ViewDesc level = view.desc();
+    level.levelCount = 1;
+    while (level.firstLevel + 1 < view.desc().firstLevel + view.desc().levelCount) {
+        const View source(resource, level);
+        ++level.firstLevel;
+        if (resource.desc().depth > 1) level.layerCount = resource.layout().level(level.firstLevel).depth;
+        resample(schedule, {resource.layout(), level, base}, level.format, source, base + source.descriptor().firstByte);
+    }
+}
+
+void blit(Schedule& schedule, const View& target, const View& source) {
+    const Target to = firstLayerOf(target);
+    const Level& toLevel = target.resource().layout().level(to.desc.firstLevel);
+    const Level& fromLevel = source.resource().layout().level(source.desc().firstLevel);
+    const bool sameSize = toLevel.width == fromLevel.width && toLevel.height == fromLevel.height;
+    if (sameSize && !source.needsDecoding()) return convert(schedule, to, firstLayerOf(source));
+
+    if (source.resource().desc().samples > 1) {
+        const Ref<Resource> resolved = makeRef<Resource>(
+            ResourceDesc{.format = source.desc().format, .width = fromLevel.width, .height = fromLevel.height});
+        const View view(*resolved, {.format = source.desc().format});
+        convert(schedule, Target(&view), firstLayerOf(source));
+        return blit(schedule, target, view);
+    }
+    const Surface surface(target.resource().layout(), to.desc, schedule.write(target.resource()));
+    resample(schedule, surface, to.desc.format, source, texelsOf(schedule, source, Phase::Now));
+}
+
+void resolve(Schedule& schedule, Resource& target, uint32_t targetSubresource, Resource& source,
+             uint32_t sourceSubresource, Format format) {
+    convert(schedule, subresourceOf(target, targetSubresource, format), subresourceOf(source, sourceSubresource, format));
+}
+
+} // namespace weft::raster
