@@ -62,7 +62,8 @@ void Recorder::draw(const DrawCall& call) {
 
 void Recorder::drawIndirect(Resource& arguments, uint32_t offset, bool indexed) {
     noteCopy(arguments, false);
-    addWork(0, [&arguments, offset, indexed](Replayer& replayer) { replayer.drawIndirect(arguments, offset, indexed); });
+    addWork(0,
+            [&arguments, offset, indexed](Replayer& replayer) { replayer.drawIndirect(arguments, offset, indexed); });
 }
 
 void Recorder::drawAuto() {
@@ -211,7 +212,9 @@ std::optional<Pixels> Recorder::map(Resource& resource, uint32_t subresource, Ma
     }
     if (mode != MapMode::NoOverwrite) {
         const Ticket everything = queue_->nextTicket() - (buffer_->empty() ? 1 : 0);
-        const Ticket ticket = recorded.bindable ? everything : mode == MapMode::Read ? recorded.lastWrite : recorded.lastUse;
+        const Ticket ticket = recorded.bindable       ? everything
+                              : mode == MapMode::Read ? recorded.lastWrite
+                                                      : recorded.lastUse;
         flushUpTo(ticket, mayWait ? Queue::Urgency::Wait : Queue::Urgency::Flush);
         if (!mayWait && !queue_->finished(ticket)) return std::nullopt;
         queue_->wait(ticket);

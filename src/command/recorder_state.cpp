@@ -41,7 +41,8 @@ SavedState::SavedState(const ContextState& state) : state_(state) {
 
 template <class T>
 void Recorder::change(T& member, const T& value, uint32_t changes) {
-    const auto offset = static_cast<uint32_t>(reinterpret_cast<std::byte*>(&member) - reinterpret_cast<std::byte*>(&state_));
+    const auto offset =
+        static_cast<uint32_t>(reinterpret_cast<std::byte*>(&member) - reinterpret_cast<std::byte*>(&state_));
     buffer_->add([value, offset, changes](Replayer& replayer) { replayer.set(offset, value, changes); });
     member = value;
 }

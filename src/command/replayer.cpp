@@ -74,8 +74,8 @@ void Replayer::copyCounter(raster::Resource& target, uint32_t offset, raster::Vi
 void Replayer::begin(Query& query) {
     if (!std::exchange(query.counting_, true)) ++countingQueries_;
     renderer_.setCounting(true);
-    schedule().add({[](void* subject, const raster::Statistics& total) { static_cast<Query*>(subject)->start_ = total; },
-                    &query});
+    schedule().add(
+        {[](void* subject, const raster::Statistics& total) { static_cast<Query*>(subject)->start_ = total; }, &query});
 }
 
 void Replayer::end(Query& query) {

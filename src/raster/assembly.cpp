@@ -84,7 +84,8 @@ std::pair<uint32_t, uint32_t> rangeOf(const Index* indices, uint32_t count) {
 
 /// Writes `first`, and each next number `step` more, in whole vectors.
 void writeSequence(uint32_t* target, uint32_t count, uint32_t first, int step) {
-    __m128i values = _mm_add_epi32(_mm_set1_epi32(static_cast<int>(first)), _mm_setr_epi32(0, step, 2 * step, 3 * step));
+    __m128i values =
+        _mm_add_epi32(_mm_set1_epi32(static_cast<int>(first)), _mm_setr_epi32(0, step, 2 * step, 3 * step));
     for (uint32_t i = 0; i < count; i += 4, values = _mm_add_epi32(values, _mm_set1_epi32(4 * step)))
         _mm_storeu_si128(reinterpret_cast<__m128i*>(target + i), values);
 }

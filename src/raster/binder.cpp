@@ -80,7 +80,8 @@ Slot StageBinder::constants(const ConstantBufferBinding& binding, uint32_t reach
     if (count * 16 >= reach) return {.data = data, .constantCount = count};
 
     std::byte* padded = memory.allocate(reach);
-    std::copy_n(schedule_.use(*binding.buffer, Phase::Geometry) + size_t{binding.firstConstant} * 16, count * 16, padded);
+    std::copy_n(schedule_.use(*binding.buffer, Phase::Geometry) + size_t{binding.firstConstant} * 16, count * 16,
+                padded);
     std::fill(padded + size_t{count} * 16, padded + reach, std::byte{});
     return {.data = padded, .constantCount = count};
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 
@@ -18,7 +19,8 @@ public:
     }
     [[nodiscard]] size_t size() const { return keys_.size(); }
 
-    /// Calls `visit(key, start, count)` for each bucket, in the order of their first items. It returns the bucket's end.
+    /// Calls `visit(key, start, count)` for each bucket, in the order of their first items. It returns the bucket's
+    /// end.
     template <class Visit>
     void layOut(Visit visit) {
         uint32_t start = 0;

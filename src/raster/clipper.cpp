@@ -61,8 +61,8 @@ private:
         }
         const size_t axis = (plane - kFirstGuardPlane) / 2;
         const double screen = corner.position[axis] * parameters_.scale[axis] + w * parameters_.offset[axis];
-        const double inside = plane % 2 ? w * (kGuardBandHigh - kGuardMargin) - screen
-                                        : screen - w * (kGuardBandLow + kGuardMargin);
+        const double inside =
+            plane % 2 ? w * (kGuardBandHigh - kGuardMargin) - screen : screen - w * (kGuardBandLow + kGuardMargin);
         // A neighbour that is not clipped keeps this vertex, so this primitive must too.
         return corner.projected ? std::max(inside, 0.0) : inside;
     }
@@ -70,8 +70,10 @@ private:
     /// Always from the inside out, so that primitives that share an edge agree on where it ends.
     static Corner between(const Corner& inside, const Corner& outside, double t) {
         Corner corner{};
-        for (size_t i = 0; i < 4; ++i) corner.position[i] = inside.position[i] + t * (outside.position[i] - inside.position[i]);
-        for (size_t i = 0; i < 3; ++i) corner.weights[i] = inside.weights[i] + t * (outside.weights[i] - inside.weights[i]);
+        for (size_t i = 0; i < 4; ++i)
+            corner.position[i] = inside.position[i] + t * (outside.position[i] - inside.position[i]);
+        for (size_t i = 0; i < 3; ++i)
+            corner.weights[i] = inside.weights[i] + t * (outside.weights[i] - inside.weights[i]);
         return corner;
     }
 
@@ -109,7 +111,8 @@ private:
         }
         const double w = corner.position[3];
         std::array<double, 3> screen{};
-        for (size_t i = 0; i < 3; ++i) screen[i] = corner.position[i] / w * parameters_.scale[i] + parameters_.offset[i];
+        for (size_t i = 0; i < 3; ++i)
+            screen[i] = corner.position[i] / w * parameters_.scale[i] + parameters_.offset[i];
         if (!(w > 0) || !std::isfinite(screen[0] + screen[1] + screen[2])) return false;
         const auto snap = [](double value) {
             return toPixels(toFixed(std::clamp<double>(value, kGuardBandLow, kGuardBandHigh)));

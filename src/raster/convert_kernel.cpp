@@ -54,7 +54,8 @@ void buildConversionKernel(Builder& builder, Format source, uint32_t samples, Fo
 
         Mask alike = true;
         for (uint32_t sample = 1; sample < samples; ++sample) {
-            for (uint32_t i = 0; i < wordsOf(from); ++i) alike = alike & (wordsOfSample(sample)[i] == wordsOfSample(0)[i]);
+            for (uint32_t i = 0; i < wordsOf(from); ++i)
+                alike = alike & (wordsOfSample(sample)[i] == wordsOfSample(0)[i]);
         }
         builder.when(any(~alike), [&] {
             Int4 mean;

@@ -10,7 +10,7 @@ void LazyKernel::compile() const {
     if (kernel_) return;
     jit::Builder builder(lanesOf(isa_), width_ == Width::Block ? kBlockLanes : lanesOf(isa_));
     build_(builder);
-    kernel_.emplace(builder.finish(), isa_);
+    kernel_.emplace(builder.finish(), isa_, name_);
     build_ = nullptr;
     compiled_.store(true, std::memory_order_release);
 }

@@ -27,7 +27,8 @@ DrawParameters makeParameters(const State& state, const Framebuffer& framebuffer
     const RasterizerDesc& rasterizer = descOrDefault(state.rasterizer);
     const Viewport& viewport = state.viewports[viewportIndex];
     Rect bounds = intersection(
-        {toPixel(viewport.x), toPixel(viewport.y), toPixel(viewport.x + viewport.width), toPixel(viewport.y + viewport.height)},
+        {toPixel(viewport.x), toPixel(viewport.y), toPixel(viewport.x + viewport.width),
+         toPixel(viewport.y + viewport.height)},
         {0, 0, static_cast<int32_t>(framebuffer.grid.width), static_cast<int32_t>(framebuffer.grid.height)});
     if (rasterizer.scissor) bounds = intersection(bounds, state.scissors[viewportIndex]);
     if (bounds.empty()) bounds = {};

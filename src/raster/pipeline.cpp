@@ -35,8 +35,8 @@ struct PixelPlan {
         const shader::Usage& usage = shader->usage();
         const bool kills = usage.discards || usage.writesCoverage || key.alphaToCoverage;
         const bool setsDepth = usage.writesDepth && test.usesTarget();
-        key.testsLate = !shader->program().forceEarlyDepthStencil &&
-                        (setsDepth || (kills && (test.writes() || context.counts)));
+        key.testsLate =
+            !shader->program().forceEarlyDepthStencil && (setsDepth || (kills && (test.writes() || context.counts)));
         if (key.testsLate) {
             key.lateTest = test;
             earlyTest = setsDepth ? DepthTest{} : conservative(test);
@@ -93,8 +93,9 @@ Rasterization planRasterization(KernelCache& cache, const PixelPlan& plan, bool 
                                                                               : fragments,
                                 .cutsBlocks = cutsBlocks,
                                 .counts = counts};
-            result.kernels[blocks][cutsBlocks] = cache.find(
-                CacheKey("raster") << key, Width::Block, [key](jit::Builder& builder) { buildRasterKernel(builder, key); });
+            result.kernels[blocks][cutsBlocks] =
+                cache.find(CacheKey("raster") << key, Width::Block,
+                           [key](jit::Builder& builder) { buildRasterKernel(builder, key); });
         }
     }
     return result;
@@ -113,9 +114,11 @@ Pipeline::Pipeline(KernelCache& cache, const State& state, const PipelineContext
         const BoundShader shader = boundShader(state.stage(Stage::Pixel));
         varyings = findVaryings(shader.code->program);
         for (const bool blocks : {false, true}) {
-            pixelKernels[blocks] = cache.find(
-                CacheKey(blocks ? "pixel blocks" : "pixel quads") << keyOf(shader) << plan.key, Width::Block,
-                [shader, key = plan.key, blocks](jit::Builder& builder) { buildPixelKernel(builder, shader, key, blocks); });
+            pixelKernels[blocks] =
+                cache.find(CacheKey(blocks ? "pixel blocks" : "pixel quads") << keyOf(shader) << plan.key, Width::Block,
+                           [shader, key = plan.key, blocks](jit::Builder& builder) {
+                               buildPixelKernel(builder, shader, key, blocks);
+                           });
         }
     }
 
@@ -124,8 +127,8 @@ Pipeline::Pipeline(KernelCache& cache, const State& state, const PipelineContext
         CacheKey key("vertex");
         key << keyOf(shader) << varyings << checksBounds;
         for (const VertexElement& element : fetch.elements) key << element;
-        vertexKernels[checksBounds] =
-            cache.find(key, Width::Machine, [shader, fetch = fetch, layout = varyings, checksBounds](jit::Builder& builder) {
+        vertexKernels[checksBounds] = cache.find(
+            key, Width::Machine, [shader, fetch = fetch, layout = varyings, checksBounds](jit::Builder& builder) {
                 buildVertexKernel(builder, shader, fetch, layout, checksBounds);
             });
     }

@@ -25,9 +25,9 @@ struct Rasterization {
     std::array<std::array<const LazyKernel*, 2>, 2> kernels{};
     Shading shading = Shading::Never;
     bool testsLate = false;
-    bool readsTargets = false;   ///< The pixel kernel does.
-    int8_t limitDirection = 0;   ///< Of the depth limits that it rejects blocks by, as DepthTest::direction.
-    int8_t writeDirection = 0;   ///< Which way it moves depths, if it writes them.
+    bool readsTargets = false; ///< The pixel kernel does.
+    int8_t limitDirection = 0; ///< Of the depth limits that it rejects blocks by, as DepthTest::direction.
+    int8_t writeDirection = 0; ///< Which way it moves depths, if it writes them.
     bool writesDepth = false;
     Attachments used = 0;
     Attachments written = 0;

@@ -25,7 +25,8 @@ bool PrimitiveSink::add(const Draw& draw, const ShadedVertices& vertices, BatchP
         uint32_t passed = 0;
         for (uint32_t i = 0; i < count; ++i) {
             uint32_t outside = kRejecting;
-            for (uint32_t j = 0; j < cornerCount; ++j) outside &= vertices.batch->cull[primitives.corners[j][i]].outside;
+            for (uint32_t j = 0; j < cornerCount; ++j)
+                outside &= vertices.batch->cull[primitives.corners[j][i]].outside;
             passed += outside == 0;
         }
         draw.count(&Statistics::clipperInvocations, count);
@@ -151,7 +152,8 @@ void PrimitiveSink::binPolygons() {
     for (uint32_t i = 0; i < survivors; ++i) {
         const uint32_t index = triangles.survivors[i] & kIndexBits;
         const uint32_t winding = windingOf(triangles.survivors[i]);
-        const bool front = made_.frontFacing[index].value_or((winding == 1) == parameters.rasterizer.frontCounterClockwise);
+        const bool front =
+            made_.frontFacing[index].value_or((winding == 1) == parameters.rasterizer.frontCounterClockwise);
         const auto corner = [&](uint32_t which) { return made_.vertices[triangles.corners[which][index]]; };
         *next = {{corner(0), corner(1 + winding), corner(2 - winding)},
                  draw_->number | (front ? Primitive::kFrontFacing : 0),

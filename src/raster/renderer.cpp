@@ -54,7 +54,8 @@ void Renderer::draw(const State& state, const DrawCall& call) {
         if (schedule_.pass().isFull()) piece.draw = prepare(state, call, shape);
         piece.primitiveLimit = std::min(shape.primitivesIn(call.count - piece.start.position), Pass::kChunkPrimitives);
         const uint32_t instancesLeft = call.instanceCount - piece.firstInstance;
-        piece.instanceCount = instancesLeft == 1 ? 1 : std::clamp(Pass::kChunkPrimitives / primitives, 1U, instancesLeft);
+        piece.instanceCount =
+            instancesLeft == 1 ? 1 : std::clamp(Pass::kChunkPrimitives / primitives, 1U, instancesLeft);
         schedule_.pass().add(piece);
         if (primitives > Pass::kChunkPrimitives) {
             piece.start = cursorAfter(piece);

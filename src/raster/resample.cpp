@@ -14,7 +14,8 @@ void convert(Schedule& schedule, const Target& target, const Target& source) {
     const TargetSet& targets = schedule.targets();
     const TileGrid& grid = schedule.pass().framebuffer().grid;
     auto attachment = static_cast<uint32_t>(
-        std::ranges::find_if(targets, [&](const Target& each) { return each.coincidesWith(source); }) - targets.begin());
+        std::ranges::find_if(targets, [&](const Target& each) { return each.coincidesWith(source); }) -
+        targets.begin());
     if (!schedule.pass().hasWork() || attachment == targets.size() || schedule.passUses(*target.resource) ||
         grid.width != level.width || grid.height != level.height) {
         attachment = 0;
@@ -81,7 +82,8 @@ void generateMips(Schedule& schedule, const View& view) {
         const View source(resource, level);
         ++level.firstLevel;
         if (resource.desc().depth > 1) level.layerCount = resource.layout().level(level.firstLevel).depth;
-        resample(schedule, {resource.layout(), level, base}, level.format, source, base + source.descriptor().firstByte);
+        resample(schedule, {resource.layout(), level, base}, level.format, source,
+                 base + source.descriptor().firstByte);
     }
 }
 
@@ -105,7 +107,8 @@ void blit(Schedule& schedule, const View& target, const View& source) {
 
 void resolve(Schedule& schedule, Resource& target, uint32_t targetSubresource, Resource& source,
              uint32_t sourceSubresource, Format format) {
-    convert(schedule, subresourceOf(target, targetSubresource, format), subresourceOf(source, sourceSubresource, format));
+    convert(schedule, subresourceOf(target, targetSubresource, format),
+            subresourceOf(source, sourceSubresource, format));
 }
 
 } // namespace weft::raster

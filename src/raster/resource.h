@@ -146,7 +146,7 @@ public:
         uint64_t lastWrite = 0;
         Ref<Resource> decoded; ///< The texels of a block-compressed texture, made when it is first sampled.
         Format decodedFrom = Format::UNKNOWN;
-        bool sampled = false;  ///< A shader has read it through a view.
+        bool sampled = false;    ///< A shader has read it through a view.
         uint32_t filledSize = 0; ///< Where stream output goes on.
         std::optional<PendingClear> clear;
     };

@@ -54,7 +54,8 @@ void Schedule::openPass(const TargetSet& targets, uint8_t samples) {
         // Shaders may sample a read-only target, so its clear must be in memory.
         const bool sampled = targets[i].desc.readOnlyDepth || targets[i].desc.readOnlyStencil;
         Attachment& attachment = framebuffer.attachments[i];
-        attachment.clear = takeClear(targets[i], !sampled && size == std::array{surface.width, surface.height, surface.layers});
+        attachment.clear =
+            takeClear(targets[i], !sampled && size == std::array{surface.width, surface.height, surface.layers});
         attachment.planeOffset = i == kDepthAttachment ? formats.depthOffset() : formats.colorOffset(i);
         if (attachment.clear) framebuffer.cleared |= 1U << i;
     }

@@ -15,7 +15,8 @@ struct Target {
 
     Target() = default;
     Target(Resource& whole, const ViewDesc& part) : resource(&whole), desc(part) {}
-    explicit Target(const View* view) : resource(view ? &view->resource() : nullptr), desc(view ? view->desc() : ViewDesc{}) {}
+    explicit Target(const View* view)
+        : resource(view ? &view->resource() : nullptr), desc(view ? view->desc() : ViewDesc{}) {}
     /// Whether it has the same texels, whatever the format.
     [[nodiscard]] bool coincidesWith(const Target& other) const;
 };

@@ -134,7 +134,7 @@ enum Change : uint32_t {
     kChangedPipeline = 1U << 0, ///< Shaders, input layout, and the blend and depth-stencil objects.
     kChangedTargets = 1U << 1,
     kChangedParameters = 1U << 2, ///< Rasterizer state, viewports, scissors, blend factor, stencil reference.
-    kChangedTextures = 1U << 3, ///< Views and samplers; shifted left by the stage.
+    kChangedTextures = 1U << 3,   ///< Views and samplers; shifted left by the stage.
     kChangedEverything = ~0U,
 };
 constexpr uint32_t changedTextures(Stage stage) { return kChangedTextures << static_cast<uint32_t>(stage); }

@@ -57,7 +57,8 @@ const Segment* TileWorker::gather(const Segment* segments) {
     constexpr uint32_t kPadding = 16;
     primitiveCount_ = 0;
     for (; segments && primitiveCount_ < kPrimitivesAtOnce; segments = segments->next) {
-        const Primitive** end = withRoomFor(primitives_, primitiveCount_ + segments->count + kPadding) + primitiveCount_;
+        const Primitive** end =
+            withRoomFor(primitives_, primitiveCount_ + segments->count + kPadding) + primitiveCount_;
         std::copy_n(segments->primitives, segments->count, end);
         primitiveCount_ += segments->count;
     }

@@ -35,7 +35,7 @@ private:
     [[nodiscard]] bool overwritesPendingCells(uint32_t blockCount, uint32_t quadCount) const;
     void shadePlaces(bool blocks, uint32_t count);
 
-    static constexpr uint32_t kFragmentsInOrder = 256;           ///< About how many are shaded at a time.
+    static constexpr uint32_t kFragmentsInOrder = 256; ///< About how many are shaded at a time.
     static constexpr uint32_t kMostInOrder = kFragmentsInOrder + kQuadsInTile + 4;
 
     TileState state_{};

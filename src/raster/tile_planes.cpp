@@ -58,7 +58,8 @@ void TilePlanes::finish(jit::Frame& frame) {
     if (const auto& conversion = framebuffer.conversion) {
         load(1U << conversion->source, cells_);
         std::byte* converted = data() + framebuffer.formats.colorOffset(kColorTargets);
-        (*conversion->kernel)(frame, data() + framebuffer.attachments[conversion->source].planeOffset, converted, cells_);
+        (*conversion->kernel)(frame, data() + framebuffer.attachments[conversion->source].planeOffset, converted,
+                              cells_);
         storeCells(conversion->target, place_, cells_, converted);
     }
 }

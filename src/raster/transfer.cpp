@@ -85,7 +85,8 @@ Fill fillOf(const jit::Int4& words) {
 
 void clear(Schedule& schedule, const Target& target, const Fill& fill, gsl::span<const Rect> rects) {
     if (rects.empty()) schedule.clear(target, fill);
-    const Rect bounds = Surface(target.resource->layout(), target.desc, target.resource->replayed().storage.data).bounds();
+    const Rect bounds =
+        Surface(target.resource->layout(), target.desc, target.resource->replayed().storage.data).bounds();
     for (const Rect& rect : rects) {
         if (intersection(rect, bounds) == bounds)
             schedule.clear(target, fill);

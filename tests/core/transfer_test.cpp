@@ -1,0 +1,98 @@
+#include "support/rig.h"
+
+#include <catch2/catch.hpp>
+
+#include <algorithm>
+#include <numeric>
+#include <random>
+
+using namespace weft;
+using namespace weft::raster;
+using namespace weft::test;
+
+TEST_CASE("texels of every size survive a trip through the tiles") {
+    const Format format = GENERATE(Format::R8_UINT, Format::R16_UINT, Format::R32_UINT, Format::R32G32_UINT,
+                                   Format::R32G32B32_UINT, Format::R32G32B32A32_UINT);
+    const ResourceDesc desc{.format = format, .width = GENERATE(1U, 64U, 135U), .height = GENERATE(1U, 67U)};
+    CAPTURE(format, desc.width, desc.height);
+    std::vector<uint8_t> texels(size_t{desc.width} * desc.height * format::info(format).bytes);
+    std::ranges::generate(texels, std::mt19937(1));
+    Rig rig;
+    const auto target = Rig::texture(desc);
+    rig->blit(*target, *Rig::texture(desc, texels.data()));
+    CHECK((rig.read<uint8_t>(target) == texels));
+}
+
+TEST_CASE("clears, updates and copies keep their order with draws") {
+    Rig rig;
+    const ResourceDesc desc{.format = Format::R8_UNORM, .width = 4, .height = 1};
+    const auto first = Rig::texture(desc);
+    const auto second = Rig::texture(desc);
+    const Rect rect{3, 0, 9, 9};
+    const std::byte seven{7};
+    Rig::prepare(*rig, first.get());
+    Rig::setBlend(*rig, {Blend::One, Blend::One});
+    rig->clearColor(*first, {0.2F});
+    rig->clearColor(*second, {1});
+    Rig::fill(*rig, {0.2F});
+    rig->copy(second->resource(), 0, {1, 0, 0}, first->resource(), 0, {0, 0, 0, 2, 1, 1});
+    rig->update(first->resource(), 0, {0, 0, 0, 1, 1, 1}, {&seven, 1, 1});
+    rig->clearColor(*first, {0}, {&rect, 1});
+    Rig::fill(*rig, {0.2F});
+    CHECK(rig.read<uint8_t>(first) == std::vector<uint8_t>{58, 153, 153, 51});
+    CHECK(rig.read<uint8_t>(second) == std::vector<uint8_t>{255, 102, 102, 255});
+
+    rig->copy(first->resource(), 0, {1, 0, 0}, first->resource(), 0, {0, 0, 0, 3, 1, 1});
+    CHECK(rig.read<uint8_t>(first) == std::vector<uint8_t>{58, 58, 153, 153});
+}
+
+TEST_CASE("each draw sees its constants as they were, however they are changed") {
+    Rig rig;
+    const auto target = Rig::texture({.format = Format::R32G32_FLOAT});
+    const auto dynamic = Rig::buffer(nullptr, 16, true);
+    const auto plain = Rig::buffer(nullptr, 32);
+    Rig::prepare(*rig, target.get());
+    Rig::setBlend(*rig, {Blend::One, Blend::One});
+    Rig::setPixelShader(
+        *rig, R"(ps_4_0  dcl_constantbuffer cb0[2], immediateIndexed  dcl_constantbuffer cb1[1], immediateIndexed
+                                 dcl_output o0.xy  add o0.x, cb0[0].x, cb0[1].x  mov o0.y, cb1[0].x  ret)");
+    rig->setConstantBuffer(Stage::Pixel, 0, {dynamic.get()});
+    rig->setConstantBuffer(Stage::Pixel, 1, {plain.get()});
+    for (uint32_t i = 1; i <= 3000; ++i) {
+        const std::array<float, 8> values{static_cast<float>(i), 0, 0, 0, -1};
+        std::memcpy(rig->map(*dynamic, 0, command::MapMode::Discard, true)->data, values.data(), 16);
+        rig->update(*plain, 0, {0, 0, 0, i % 2 ? 4U : 32U, 1, 1}, {reinterpret_cast<const std::byte*>(values.data())});
+        Rig::fill(*rig, {});
+    }
+    CHECK(rig.read<float>(target) == std::vector<float>(2, 3000 * 3001 / 2.0F));
+}
+
+TEST_CASE("each generated level is the mean of the one above") {
+    const uint32_t depth = GENERATE(1, 2);
+    std::vector<float> texels(size_t{8} * depth);
+    std::iota(texels.begin(), texels.end(), 0.0F);
+    Rig rig;
+    const auto texture = Rig::texture(
+        {.format = Format::R32_FLOAT, .width = 4, .height = 2, .depth = depth, .levels = 3}, texels.data());
+    rig->generateMips(*texture);
+    const float deeper = depth == 1 ? 0 : 4;
+    CHECK(rig.read<float>(texture, 1) == std::vector<float>{2.5F + deeper, 4.5F + deeper});
+    CHECK(rig.read<float>(texture, 2) == std::vector<float>{3.5F + deeper});
+}
+
+TEST_CASE("a resolve averages the samples, during a pass or after it") {
+    const bool flushes = GENERATE(false, true);
+    Rig rig;
+    const auto samples = Rig::texture({.format = Format::R8G8B8A8_UNORM, .width = 70, .height = 3, .samples = 4});
+    const auto resolved = Rig::texture({.format = Format::R8G8B8A8_UNORM, .width = 70, .height = 3});
+    const auto presented = Rig::texture({.format = Format::B8G8R8X8_UNORM, .width = 9, .height = 2});
+    Rig::prepare(*rig, samples.get());
+    rig->clearColor(*samples, {0, 1, 0, 0});
+    rig->setBlend({.sampleMask = 4});
+    Rig::fill(*rig, {0.8F, 1, 0, 0});
+    if (flushes) rig->flush();
+    rig->resolve(resolved->resource(), 0, samples->resource(), 0, Format::R8G8B8A8_UNORM);
+    rig->blit(*presented, *samples);
+    CHECK(rig.read(resolved) == std::vector<uint32_t>(210, 0x0000ff33));
+    CHECK(rig.read(presented) == std::vector<uint32_t>(18, 0x0033ff00));
+}
