@@ -14,17 +14,28 @@ CacheKey keyOf(uint32_t shaderId, const BoundShader& shader) {
     key << shaderId;
     for (const TextureKey& texture : shader.textures) key << texture;
     for (const SamplerKey& sampler : shader.samplers) key << sampler;
+    for (const TextureKey& uav : shader.uavs) key << uav;
     return key;
 }
 
 } // namespace
 
-BoundShader boundShader(const StageState& stage) {
+BoundShader boundShader(const State& state, Stage which) {
+    const StageState& stage = state.stage(which);
     BoundShader bound{.code = stage.shader->code()};
     for (const uint8_t slot : stage.shader->usage().resources) bound.textures.push_back(keyOf(stage.views[slot]));
     for (const uint8_t slot : stage.shader->usage().samplers)
         bound.samplers.emplace_back(descOrDefault(stage.samplers[slot]));
+    for (const uint8_t slot : stage.shader->usage().uavs) bound.uavs.push_back(keyOf(state.uavs(which)[slot]));
     return bound;
+}
+
+void claimUavs(Schedule& schedule, const State& state, Stage which) {
+    const Shader* shader = state.stage(which).shader;
+    if (!shader) return;
+    for (const uint8_t slot : shader->usage().uavs) {
+        if (const View* view = state.uavs(which)[slot]) schedule.write(view->resource());
+    }
 }
 
 CacheKey keyOf(const BoundShader& shader) { return keyOf(shader.code->id, shader); }
@@ -35,13 +46,15 @@ const std::byte* zeros() {
     return bytes.data();
 }
 
-bool StageBinder::bindViews(const StageState& stage, uint32_t shaderId) {
+bool StageBinder::bindViews(const State& state, Stage which, uint32_t shaderId) {
+    const StageState& stage = state.stage(which);
     bool changed = std::exchange(shaderId_, shaderId) != shaderId || key_.bytes().empty();
     if (stage.shader) {
         const shader::Usage& usage = stage.shader->usage();
         bound_.textures.resize(usage.resources.size());
         bound_.samplers.resize(usage.samplers.size());
-        views_.resize(usage.resources.size() + usage.samplers.size());
+        bound_.uavs.resize(usage.uavs.size());
+        views_.resize(usage.resources.size() + usage.samplers.size() + usage.uavs.size());
         Slot* slot = views_.data();
         for (size_t i = 0; i < usage.resources.size(); ++i, ++slot) {
             const View* view = stage.views[usage.resources[i]];
@@ -55,6 +68,13 @@ bool StageBinder::bindViews(const StageState& stage, uint32_t shaderId) {
             const SamplerKey key(desc);
             changed |= std::exchange(bound_.samplers[i], key) != key;
             slot->data = &desc;
+        }
+        for (size_t i = 0; i < usage.uavs.size(); ++i, ++slot) {
+            const View* view = state.uavs(which)[usage.uavs[i]];
+            changed |= std::exchange(bound_.uavs[i], keyOf(view)) != keyOf(view);
+            if (!view) continue;
+            slot->data = view->resource().replayed().storage.data + view->descriptor().firstByte;
+            slot->descriptor = &view->descriptor();
         }
     }
     if (changed) key_ = stage.shader ? keyOf(shaderId, bound_) : keyOf(0, {});
@@ -80,8 +100,8 @@ Slot StageBinder::constants(const ConstantBufferBinding& binding, uint32_t reach
     if (count * 16 >= reach) return {.data = data, .constantCount = count};
 
     std::byte* padded = memory.allocate(reach);
-    std::copy_n(schedule_.use(*binding.buffer, Phase::Geometry) + size_t{binding.firstConstant} * 16, count * 16,
-                padded);
+    std::copy_n(schedule_.use(*binding.buffer, std::min(phase_, Phase::Geometry)) + size_t{binding.firstConstant} * 16,
+                count * 16, padded);
     std::fill(padded + size_t{count} * 16, padded + reach, std::byte{});
     return {.data = padded, .constantCount = count};
 }

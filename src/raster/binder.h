@@ -5,8 +5,11 @@
 
 namespace weft::raster {
 
-BoundShader boundShader(const StageState& stage);
+BoundShader boundShader(const State& state, Stage which);
 CacheKey keyOf(const BoundShader& shader);
+
+/// Makes the unordered-access views that a stage's shader uses ready to be written now. This comes before binding.
+void claimUavs(Schedule& schedule, const State& state, Stage which);
 
 /// Readable zeros, as many as the largest constant buffer has.
 const std::byte* zeros();
@@ -18,9 +21,10 @@ public:
 
     /// Looks the views and samplers up again if they, or the shader, have changed. Returns whether `key` changed.
     /// What it finds holds for the open pass only.
-    bool update(const StageState& stage, bool viewsChanged) {
-        const uint32_t id = stage.shader ? stage.shader->code()->id : 0;
-        return (viewsChanged || id != shaderId_) && bindViews(stage, id);
+    bool update(const State& state, Stage which, bool viewsChanged) {
+        const Shader* shader = state.stage(which).shader;
+        const uint32_t id = shader ? shader->code()->id : 0;
+        return (viewsChanged || id != shaderId_) && bindViews(state, which, id);
     }
     /// Stands for the shader, and for all that its code depends on in what is bound.
     [[nodiscard]] const CacheKey& key() const { return key_; }
@@ -28,7 +32,7 @@ public:
     const Slot* makeSlots(const StageState& stage, Arena& memory);
 
 private:
-    bool bindViews(const StageState& stage, uint32_t shaderId);
+    bool bindViews(const State& state, Stage which, uint32_t shaderId);
     Slot constants(const ConstantBufferBinding& binding, uint32_t reach, Arena& memory);
 
     Schedule& schedule_;

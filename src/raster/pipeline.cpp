@@ -34,15 +34,16 @@ struct PixelPlan {
         const bool overwrites = chooseBlends(descOrDefault(state.blend.state), shader->program());
         const shader::Usage& usage = shader->usage();
         const bool kills = usage.discards || usage.writesCoverage || key.alphaToCoverage;
-        const bool setsDepth = usage.writesDepth && test.usesTarget();
+        const bool hasEffects = !usage.uavs.empty();
+        const bool runsOnHidden = (usage.writesDepth || hasEffects) && test.usesTarget();
         key.testsLate =
-            !shader->program().forceEarlyDepthStencil && (setsDepth || (kills && (test.writes() || context.counts)));
+            !shader->program().forceEarlyDepthStencil && (runsOnHidden || (kills && (test.writes() || context.counts)));
         if (key.testsLate) {
             key.lateTest = test;
-            earlyTest = setsDepth ? DepthTest{} : conservative(test);
+            earlyTest = runsOnHidden ? DepthTest{} : conservative(test);
         }
-        if (colors || key.testsLate)
-            shading = overwrites && !kills && !key.testsLate ? Shading::Deferred : Shading::Ordered;
+        if (colors || key.testsLate || hasEffects)
+            shading = overwrites && !kills && !key.testsLate && !hasEffects ? Shading::Deferred : Shading::Ordered;
     }
 
     /// Returns whether every bound target is overwritten.
@@ -111,7 +112,7 @@ Pipeline::Pipeline(KernelCache& cache, const State& state, const PipelineContext
     rasterization = planRasterization(cache, plan, context.counts);
 
     if (plan.shading != Shading::Never) {
-        const BoundShader shader = boundShader(state.stage(Stage::Pixel));
+        const BoundShader shader = boundShader(state, Stage::Pixel);
         varyings = findVaryings(shader.code->program);
         for (const bool blocks : {false, true}) {
             pixelKernels[blocks] =
@@ -122,7 +123,7 @@ Pipeline::Pipeline(KernelCache& cache, const State& state, const PipelineContext
         }
     }
 
-    const BoundShader shader = boundShader(state.stage(Stage::Vertex));
+    const BoundShader shader = boundShader(state, Stage::Vertex);
     for (const bool checksBounds : {false, true}) {
         CacheKey key("vertex");
         key << keyOf(shader) << varyings << checksBounds;

@@ -229,6 +229,9 @@ private:
     void shade(const PixelVector& pixels, std::optional<Mask> covered = std::nullopt) {
         const auto runShader = [&](std::optional<Scalar> sample, auto then) {
             PixelEnvironment environment(builder_, shader_, key_, parameters_, pixels, sample);
+            environment.setRealLanes(covered  ? *covered
+                                     : sample ? covers(pixels.coverage, *sample)
+                                              : pixels.coverage > 0);
             Machine machine(builder_, shader_.code->program, environment);
             translate(machine, environment);
             then([&](Scalar index, Mask lanes) { merge(pixels, environment, machine, index, lanes); });

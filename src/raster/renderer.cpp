@@ -14,8 +14,8 @@ constexpr size_t kMostCached = sizeof(void*) == 8 ? 32768 : 8192;
 
 bool canRun(const Shader* shader) {
     if (!shader || !shader->usage().unsupported) return true;
-    logOnce("a draw is skipped: its shader uses " + std::string(shader::info(*shader->usage().unsupported).name) +
-            ", which is not supported");
+    logOnce("a draw or dispatch is skipped: its shader uses " +
+            std::string(shader::info(*shader->usage().unsupported).name) + ", which is not supported");
     return false;
 }
 
@@ -28,10 +28,20 @@ bool canDraw(const State& state) {
     return vertexShader && canRun(vertexShader) && canRun(state.stage(Stage::Pixel).shader);
 }
 
+constexpr std::array kGraphicsStages{Stage::Vertex, Stage::Hull, Stage::Domain, Stage::Geometry, Stage::Pixel};
+
+bool usesUavs(const State& state) {
+    return std::ranges::any_of(kGraphicsStages, [&](Stage stage) {
+        const Shader* shader = state.stage(stage).shader;
+        return shader && !shader->usage().uavs.empty();
+    });
+}
+
 } // namespace
 
 Renderer::Renderer(Workers& workers, jit::Isa isa)
-    : schedule_(workers, isa), vertexBinder_(schedule_, Phase::Geometry), pixelBinder_(schedule_, Phase::Tiles) {}
+    : schedule_(workers, isa), vertexBinder_(schedule_, Phase::Geometry), pixelBinder_(schedule_, Phase::Tiles),
+      dispatcher_(schedule_) {}
 
 Renderer::~Renderer() = default;
 
@@ -43,7 +53,17 @@ void Renderer::draw(const State& state, const DrawCall& call) {
     const Shape shape(state.topology);
     if (shape.span == 0 || call.instanceCount == 0 || call.count == 0) return;
     if (changes_ & kChangedPipeline && !canDraw(state)) return;
+    if (!(changes_ & kChangedPipeline) || !usesUavs(state)) return addDraw(state, call, shape);
 
+    // It may read what any earlier draw wrote, at any place, so it gets a pass to itself.
+    schedule_.finish();
+    for (const Stage stage : kGraphicsStages) claimUavs(schedule_, state, stage);
+    addDraw(state, call, shape);
+    schedule_.finish();
+    changes_ = kChangedEverything;
+}
+
+void Renderer::addDraw(const State& state, const DrawCall& call, const Shape& shape) {
     const Draw* draw = prepare(state, call, shape);
     draw->count(&Statistics::inputVertices, uint64_t{call.count} * call.instanceCount);
     const uint32_t primitives = shape.primitivesIn(call.count);
@@ -66,8 +86,9 @@ void Renderer::draw(const State& state, const DrawCall& call) {
     }
 }
 
-void Renderer::dispatch(const State& /*state*/, const std::array<uint32_t, 3>& /*groups*/) {
-    logOnce("a dispatch is skipped: compute shaders are not supported");
+void Renderer::dispatch(const State& state, const std::array<uint32_t, 3>& groups) {
+    const Shader* shader = state.stage(Stage::Compute).shader;
+    if (shader && canRun(shader)) dispatcher_.dispatch(state, groups);
 }
 
 const Draw* Renderer::prepare(const State& state, const DrawCall& call, const Shape& shape) {
@@ -76,8 +97,10 @@ const Draw* Renderer::prepare(const State& state, const DrawCall& call, const Sh
     if (schedule_.takeViewsMoved()) changes_ |= changedTextures(Stage::Vertex) | changedTextures(Stage::Pixel);
     const StageState& vertexStage = state.stage(Stage::Vertex);
     const StageState& pixelStage = state.stage(Stage::Pixel);
-    if (vertexBinder_.update(vertexStage, changes_ & changedTextures(Stage::Vertex))) changes_ |= kChangedPipeline;
-    if (pixelBinder_.update(pixelStage, changes_ & changedTextures(Stage::Pixel))) changes_ |= kChangedPipeline;
+    if (vertexBinder_.update(state, Stage::Vertex, changes_ & changedTextures(Stage::Vertex)))
+        changes_ |= kChangedPipeline;
+    if (pixelBinder_.update(state, Stage::Pixel, changes_ & changedTextures(Stage::Pixel)))
+        changes_ |= kChangedPipeline;
     if (changes_ & kChangedPipeline) preparePipeline(state);
 
     Draw& draw = latest_;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "raster/binder.h"
+#include "raster/dispatcher.h"
 
 namespace weft::raster {
 
@@ -20,6 +20,7 @@ public:
     void dispatch(const State& state, const std::array<uint32_t, 3>& groups);
 
 private:
+    void addDraw(const State& state, const DrawCall& call, const Shape& shape);
     /// Adds a Draw to a pass that has room for it.
     const Draw* prepare(const State& state, const DrawCall& call, const Shape& shape);
     void preparePass(const State& state);
@@ -30,6 +31,7 @@ private:
     Schedule schedule_;
     StageBinder vertexBinder_;
     StageBinder pixelBinder_;
+    Dispatcher dispatcher_;
     CacheKey pipelineKey_;
     uint32_t changes_ = kChangedEverything;
     bool counting_ = false;

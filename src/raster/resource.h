@@ -209,14 +209,13 @@ public:
     [[nodiscard]] const TextureDescriptor& descriptor() const { return descriptor_; }
     [[nodiscard]] bool needsDecoding() const { return key_.format != desc_.format; }
     /// The hidden counter of an unordered-access view. Only replay touches it.
-    uint32_t& counter() { return counter_; }
+    uint32_t& counter() { return descriptor_.counter; }
 
 private:
     Ref<Resource> resource_;
     ViewDesc desc_;
     TextureKey key_;
     TextureDescriptor descriptor_;
-    uint32_t counter_ = 0;
 };
 
 } // namespace weft::raster

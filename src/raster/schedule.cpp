@@ -118,6 +118,12 @@ void Schedule::add(const Marker& marker) {
     marker.reached(marker.subject, total_);
 }
 
+void Schedule::count(uint64_t Statistics::*counter, uint64_t amount) {
+    Pass* latest = open_->hasWork() ? open_ : running_;
+    Statistics* counts = latest->hasWork() ? latest->counters() : &total_;
+    counts->*counter += amount;
+}
+
 void Schedule::keepAlive(const RefCounted* object) {
     if (open_->hasWork() || running_->hasWork()) (open_->hasWork() ? open_ : running_)->keepAlive(object);
 }

@@ -42,6 +42,8 @@ public:
     void finish();
     void abandon() noexcept;
     void add(const Marker& marker);
+    /// Counts work that replay has done itself, for the markers that follow.
+    void count(uint64_t Statistics::*counter, uint64_t amount);
     /// The counts of the work that has been retired.
     Statistics& total() { return total_; }
 

@@ -127,6 +127,7 @@ struct State {
     std::array<View*, shader::kUavSlots> computeUavs{};
 
     [[nodiscard]] const StageState& stage(Stage which) const { return stages[static_cast<size_t>(which)]; }
+    [[nodiscard]] const auto& uavs(Stage which) const { return which == Stage::Compute ? computeUavs : graphicsUavs; }
 };
 
 /// The groups of State that the renderer prepares separately, as bits that say which have changed.

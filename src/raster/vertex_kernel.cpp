@@ -177,6 +177,7 @@ void buildVertexKernel(Builder& builder, const BoundShader& shader, const Vertex
         VertexEnvironment environment(builder, shader, fetch, checksBounds, draw,
                                       builder.load<Int>(inputs + offsetof(BatchInputs, vertexIds)),
                                       builder.load<Int>(inputs + offsetof(BatchInputs, instanceIds)));
+        environment.setRealLanes(splat(first) + builder.laneIndex() < splat(builder.argument<Scalar>(2)));
         shader::Machine machine(builder, shader.code->program, environment);
         translate(machine, environment);
         storeVertices(builder, machine, parameters, varyings, builder.argument(3), builder.argument(4), first);
