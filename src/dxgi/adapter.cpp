@@ -6,30 +6,16 @@
 #include <psapi.h>
 
 #include <algorithm>
-#include <string_view>
 
 namespace weft::dxgi {
 namespace {
-
-constexpr std::wstring_view kName = L"Weft";
-constexpr UINT kVendorId = 0x5746;
-constexpr UINT kDeviceId = 1;
-constexpr LONGLONG kDriverVersion = 0x001f'0000'000f'270f; // 31.0.15.9999: games turn down old versions.
-
-/// Half of the machine's memory, but under 2 GiB, where games' signed 32-bit sums overflow.
-SIZE_T videoMemory() {
-    constexpr DWORDLONG kMost = DWORDLONG{sizeof(void*) == 4 ? 1024 : 2047} << 20;
-    MEMORYSTATUSEX status{};
-    status.dwLength = sizeof(status);
-    return static_cast<SIZE_T>(GlobalMemoryStatusEx(&status) ? std::min(status.ullTotalPhys / 2, kMost) : kMost);
-}
 
 /// The software flag stays off, since many programs pass over an adapter that has it.
 template <class Desc>
 HRESULT describe(Desc* desc) {
     if (!desc) return E_INVALIDARG;
     *desc = {};
-    std::ranges::copy(kName, std::begin(desc->Description));
+    std::ranges::copy(kAdapterName, std::begin(desc->Description));
     desc->VendorId = kVendorId;
     desc->DeviceId = kDeviceId;
     desc->DedicatedVideoMemory = videoMemory();

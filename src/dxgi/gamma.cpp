@@ -21,20 +21,11 @@ Controls& controls() {
     return instance;
 }
 
-/// Calls GetDeviceGammaRamp or SetDeviceGammaRamp.
-bool transferRamp(Monitor monitor, decltype(&GetDeviceGammaRamp) transfer, void* ramp) {
-    HDC context = CreateDCW(std::data(monitor.info().szDevice), nullptr, nullptr, nullptr);
-    if (!context) return false;
-    const bool done = transfer(context, ramp) != FALSE;
-    DeleteDC(context);
-    return done;
-}
-
 WORD toRampValue(float value) { return static_cast<WORD>(std::lround(std::fmin(std::fmax(value, 0.F), 1.F) * 65535)); }
 
 } // namespace
 
-GammaControl::GammaControl(Monitor monitor) : monitor_(monitor) {
+GammaControl::GammaControl(Monitor monitor) : monitor_(monitor), ramp_(monitor) {
     const std::lock_guard lock(controls().mutex);
     controls().list.push_back(this);
 }
@@ -42,7 +33,6 @@ GammaControl::GammaControl(Monitor monitor) : monitor_(monitor) {
 GammaControl::~GammaControl() {
     const std::lock_guard lock(controls().mutex);
     std::erase(controls().list, this);
-    if (desktopRamp_) transferRamp(monitor_, SetDeviceGammaRamp, desktopRamp_->data());
 }
 
 GammaControl& GammaControl::of(Monitor monitor) {
@@ -65,8 +55,7 @@ DXGI_GAMMA_CONTROL_CAPABILITIES GammaControl::capabilities(Monitor monitor) {
 void GammaControl::set(Monitor monitor, const DXGI_GAMMA_CONTROL& curve) {
     const std::lock_guard lock(controls().mutex);
     GammaControl& control = of(monitor);
-    Ramp ramp{};
-    if (!control.desktopRamp_ && transferRamp(monitor, GetDeviceGammaRamp, ramp.data())) control.desktopRamp_ = ramp;
+    GammaRamp::Levels ramp{};
     const gsl::span points(curve.GammaCurve);
     for (size_t i = 0; i < kPoints; ++i) {
         ramp[0][i] = toRampValue(points[i].Red);
@@ -74,8 +63,7 @@ void GammaControl::set(Monitor monitor, const DXGI_GAMMA_CONTROL& curve) {
         ramp[2][i] = toRampValue(points[i].Blue);
     }
     control.curve_ = curve;
-    if (!transferRamp(monitor, SetDeviceGammaRamp, ramp.data()))
-        report("the display did not take the ramp", S_OK, "SetGammaControl");
+    control.ramp_.set(ramp);
 }
 
 DXGI_GAMMA_CONTROL GammaControl::get(Monitor monitor) {

@@ -1,10 +1,9 @@
 #pragma once
 
-#include "platform/windows/monitor.h"
+#include "platform/windows/gamma_ramp.h"
 
 #include <dxgi.h>
 
-#include <array>
 #include <optional>
 
 namespace weft::dxgi {
@@ -23,13 +22,12 @@ public:
     static DXGI_GAMMA_CONTROL get(Monitor monitor);
 
 private:
-    static constexpr size_t kPoints = 256;
-    using Ramp = std::array<std::array<WORD, kPoints>, 3>;
+    static constexpr size_t kPoints = GammaRamp::kPoints;
 
     static GammaControl& of(Monitor monitor);
 
     Monitor monitor_;
-    std::optional<Ramp> desktopRamp_;
+    GammaRamp ramp_;
     std::optional<DXGI_GAMMA_CONTROL> curve_;
 };
 

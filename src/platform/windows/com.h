@@ -52,6 +52,7 @@ public:
     }
 
     ULONG STDMETHODCALLTYPE Release() final {
+        if (publicCount_ == 0) return 0; // Programs release Direct3D 9's implicit objects too often.
         const ULONG count = --publicCount_;
         if (count == 0) {
             IUnknown* owner = owner_;

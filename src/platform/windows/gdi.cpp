@@ -22,19 +22,33 @@ void fill(HDC context, const RECT& area, COLORREF color) {
     FillRect(context, &area, static_cast<HBRUSH>(GetStockObject(DC_BRUSH)));
 }
 
-} // namespace
+/// A cached context is ours alone, where a CS_OWNDC window's own might be in use by the program.
+HDC borrowContext(HWND window) { return GetDCEx(window, nullptr, DCX_CACHE | DCX_CLIPSIBLINGS | DCX_CLIPCHILDREN); }
 
-void drawToWindow(HWND window, const GdiImage& image, Size source, Size target, COLORREF background) noexcept {
-    // A cached context is ours alone, where a CS_OWNDC window's own might be in use by the program.
-    HDC context = GetDCEx(window, nullptr, DCX_CACHE | DCX_CLIPSIBLINGS | DCX_CLIPCHILDREN);
-    if (!context) return;
+void stretch(HDC context, const GdiImage& image, Size source, const RECT& area) {
     // Rows below the source are left out of the bitmap, since GDI counts source rows from the bottom.
     const BITMAPINFO info = describeBitmap({image.size.width, source.height});
+    SetStretchBltMode(context, COLORONCOLOR);
+    StretchDIBits(context, area.left, area.top, area.right - area.left, area.bottom - area.top, 0, 0,
+                  static_cast<int>(source.width), static_cast<int>(source.height), image.pixels, &info, DIB_RGB_COLORS,
+                  SRCCOPY);
+}
+
+} // namespace
+
+void drawToArea(HWND window, const GdiImage& image, Size source, const RECT& area) noexcept {
+    HDC context = borrowContext(window);
+    if (!context) return;
+    stretch(context, image, source, area);
+    ReleaseDC(window, context);
+}
+
+void drawToWindow(HWND window, const GdiImage& image, Size source, Size target, COLORREF background) noexcept {
+    HDC context = borrowContext(window);
+    if (!context) return;
     const auto right = static_cast<LONG>(target.width);
     const auto bottom = static_cast<LONG>(target.height);
-    SetStretchBltMode(context, COLORONCOLOR);
-    StretchDIBits(context, 0, 0, right, bottom, 0, 0, static_cast<int>(source.width), static_cast<int>(source.height),
-                  image.pixels, &info, DIB_RGB_COLORS, SRCCOPY);
+    stretch(context, image, source, {0, 0, right, bottom});
     RECT client{};
     GetClientRect(window, &client);
     fill(context, {right, 0, client.right, bottom}, background);

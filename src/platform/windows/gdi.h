@@ -15,6 +15,8 @@ struct GdiImage {
 /// Stretches the top left `source` of the image over the top left `target` of the window, and paints the rest of the
 /// window with `background`. Any thread may call it: it sends no message.
 void drawToWindow(HWND window, const GdiImage& image, Size source, Size target, COLORREF background) noexcept;
+/// Stretches the top left `source` of the image over an area of the window, and leaves the rest alone.
+void drawToArea(HWND window, const GdiImage& image, Size source, const RECT& area) noexcept;
 
 /// A device context that draws into memory laid out as a GdiImage.
 class MemoryDc {

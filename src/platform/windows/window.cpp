@@ -49,7 +49,7 @@ FullscreenWindow::~FullscreenWindow() {
         changeStyle(window_, GWL_EXSTYLE, kFrameExtendedStyles, windowedExtendedStyle_);
     }
     place(window_, (windowedExtendedStyle_ & WS_EX_TOPMOST) ? HWND_TOPMOST : HWND_NOTOPMOST, windowedArea_,
-          SWP_FRAMECHANGED);
+          SWP_FRAMECHANGED | (keepsPlacement_ ? SWP_NOMOVE | SWP_NOSIZE : 0));
 }
 
 bool FullscreenWindow::setMode(const DisplayMode& mode) {

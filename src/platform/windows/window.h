@@ -28,6 +28,8 @@ public:
     /// Changes the monitor's mode until the window is restored. Call `cover` afterwards.
     [[nodiscard]] bool setMode(const DisplayMode& mode);
     void cover();
+    /// The window then gets back only its frame, and stays where it is.
+    void keepPlacement() { keepsPlacement_ = true; }
 
 private:
     HWND window_;
@@ -37,6 +39,7 @@ private:
     LONG windowedExtendedStyle_;
     bool changedMode_ = false;
     bool covering_ = false;
+    bool keepsPlacement_ = false;
 };
 
 } // namespace weft
