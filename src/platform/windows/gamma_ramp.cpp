@@ -7,7 +7,8 @@ namespace {
 
 /// Calls GetDeviceGammaRamp or SetDeviceGammaRamp.
 bool transferRamp(Monitor monitor, decltype(&GetDeviceGammaRamp) transfer, void* ramp) {
-    HDC context = CreateDCW(std::data(monitor.info().szDevice), nullptr, nullptr, nullptr);
+    const MONITORINFOEXW info = monitor.info();
+    HDC context = CreateDCW(std::data(info.szDevice), nullptr, nullptr, nullptr);
     if (!context) return false;
     const bool done = transfer(context, ramp) != FALSE;
     DeleteDC(context);
