@@ -42,6 +42,9 @@ void setIfWanted(T* out, const Value& value) {
 /// Logs, once, why `call` did not do what was asked, and returns `result`.
 HRESULT report(const char* rule, HRESULT result = E_INVALIDARG, const char* call = __builtin_FUNCTION()) noexcept;
 
+/// From then on, `observer` gets every line that this DLL reports, also the repeated ones.
+void observeReports(void (*observer)(const char* line) noexcept) noexcept;
+
 /// Reports the exception that is being handled, and returns its HRESULT.
 HRESULT reportException(const char* call) noexcept;
 

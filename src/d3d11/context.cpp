@@ -1,0 +1,234 @@
+#include "d3d11/context.h"
+
+#include "d3d11/fence.h"
+#include "d3d11/query.h"
+#include "d3d11/resource.h"
+
+#include <algorithm>
+
+namespace weft::d3d11 {
+namespace {
+
+class CommandList final : public Child<RefCounted, ID3D11CommandList> {
+public:
+    using Face = ID3D11CommandList;
+    using Child::Child;
+    UINT STDMETHODCALLTYPE GetContextFlags() override { return 0; }
+
+    Ref<command::CommandBuffer> commands;
+    std::vector<Query*> queries; ///< Those that it ends. The commands keep them alive.
+};
+
+/// Answers as Windows does when no profiler listens.
+class Annotation final : public ExtensionFor<ID3DUserDefinedAnnotation> {
+public:
+    using ExtensionFor::ExtensionFor;
+    INT STDMETHODCALLTYPE BeginEvent(LPCWSTR /*name*/) override { return -1; }
+    INT STDMETHODCALLTYPE EndEvent() override { return -1; }
+    void STDMETHODCALLTYPE SetMarker(LPCWSTR /*name*/) override {}
+    BOOL STDMETHODCALLTYPE GetStatus() override { return FALSE; }
+};
+
+command::MapMode toMapMode(D3D11_MAP mode) { return static_cast<command::MapMode>(mode - D3D11_MAP_READ); }
+
+} // namespace
+
+/// A program sees the planes of a video texture one after the other, so it is given a copy of them.
+class Context::PlanarMaps {
+public:
+    std::optional<raster::Pixels> map(command::Recorder& recorder, Resource& resource, UINT subresource,
+                                      command::MapMode mode, bool mayWait) {
+        Mapping mapping{.resource = &resource, .writes = mode != command::MapMode::Read};
+        for (size_t i = 0; i < mapping.planes.size(); ++i) {
+            const std::optional<raster::Pixels> plane = recorder.map(resource.plane(i), subresource, mode, mayWait);
+            if (!plane) return std::nullopt;
+            mapping.planes[i] = {plane->data, plane->slicePitch};
+            mapping.joined.insert(mapping.joined.end(), plane->data, plane->data + plane->slicePitch);
+        }
+        std::vector<std::byte>& joined = (mappings_[{&resource, subresource}] = std::move(mapping)).joined;
+        return raster::Pixels{joined.data(), resource.layout().level(0).rowPitch, static_cast<uint32_t>(joined.size())};
+    }
+
+    void unmap(Resource& resource, UINT subresource) {
+        const auto entry = mappings_.extract({&resource, subresource});
+        if (!entry || !entry.mapped().writes) return;
+        const std::byte* source = entry.mapped().joined.data();
+        for (const gsl::span<std::byte> plane : entry.mapped().planes) {
+            std::copy_n(source, plane.size(), plane.data());
+            source += plane.size();
+        }
+    }
+
+    void clear() { mappings_.clear(); }
+
+private:
+    struct Mapping {
+        Ref<Resource> resource;
+        bool writes = false;
+        std::array<gsl::span<std::byte>, 2> planes;
+        std::vector<std::byte> joined;
+    };
+    std::map<std::pair<Resource*, UINT>, Mapping> mappings_;
+};
+
+Context::Context(Device& device, command::Queue* queue)
+    : Child(device), deferred_(!queue), recorder_(queue ? command::Recorder(*queue) : command::Recorder()),
+      planarMaps_(std::make_unique<PlanarMaps>()) {
+    extensions().add<Annotation>(this);
+    if (queue) extensions().add<Multithread>(this, lock_);
+}
+
+Context::~Context() = default;
+
+void Context::loseWork() noexcept {
+    if (deferred_)
+        outOfMemory_ = true;
+    else
+        device().remove();
+}
+
+D3D11_DEVICE_CONTEXT_TYPE Context::GetType() {
+    return deferred_ ? D3D11_DEVICE_CONTEXT_DEFERRED : D3D11_DEVICE_CONTEXT_IMMEDIATE;
+}
+
+HRESULT Context::Map(ID3D11Resource* resource, UINT subresource, D3D11_MAP mode, UINT flags,
+                     D3D11_MAPPED_SUBRESOURCE* mapped) {
+    return run([&]() -> HRESULT {
+        if (mapped) mapped->pData = nullptr;
+        Resource& target = required(unwrap<Resource>(resource));
+        require(subresource < target.layout().subresourceCount(), "there is no such subresource");
+        require(target.allows(mode), "the resource's usage and CPU access do not allow this kind of map");
+        if (mode < D3D11_MAP_WRITE_DISCARD) {
+            require(!deferred_, "a deferred context maps only to discard or not to overwrite");
+            device().requireNotRemoved();
+        }
+        const bool mayWait = !(flags & D3D11_MAP_FLAG_DO_NOT_WAIT);
+        const std::optional<raster::Pixels> pixels =
+            target.hasChromaPlane() ? planarMaps_->map(recorder_, target, subresource, toMapMode(mode), mayWait)
+                                    : recorder_.map(target, subresource, toMapMode(mode), mayWait);
+        if (!pixels)
+            return deferred_ ? D3D11_ERROR_DEFERRED_CONTEXT_MAP_WITHOUT_INITIAL_DISCARD : DXGI_ERROR_WAS_STILL_DRAWING;
+        if (mapped) *mapped = {pixels->data, pixels->rowPitch, pixels->slicePitch};
+        return S_OK;
+    });
+}
+
+void Context::Unmap(ID3D11Resource* resource, UINT subresource) {
+    Resource* target = unwrap<Resource>(resource);
+    if (target && target->hasChromaPlane()) run([&] { planarMaps_->unmap(*target, subresource); });
+}
+
+void Context::noteQuery(Query& query, bool ended) {
+    if (!deferred_)
+        query.issued = ended;
+    else if (recordedQueries_.empty() || recordedQueries_.back() != &query)
+        recordedQueries_.push_back(&query);
+}
+
+void Context::Begin(ID3D11Asynchronous* query) {
+    run([&] {
+        Query& begun = required(unwrap<Query>(query));
+        if (!begun.hasBegin()) return;
+        recorder_.begin(begun);
+        noteQuery(begun, false);
+    });
+}
+
+void Context::End(ID3D11Asynchronous* query) {
+    run([&] {
+        Query& ended = required(unwrap<Query>(query));
+        recorder_.end(ended);
+        noteQuery(ended, true);
+    });
+}
+
+/// Polling starts the work even with D3D11_ASYNC_GETDATA_DONOTFLUSH, so that a loop of it ends.
+HRESULT Context::GetData(ID3D11Asynchronous* query, void* data, UINT size, UINT /*flags*/) {
+    return run([&]() -> HRESULT {
+        requireImmediate();
+        Query& polled = required(unwrap<Query>(query));
+        require(size == 0 || (data && size == polled.GetDataSize()), "the data is not of the query's size");
+        require(!polled.isHint(), "a hint has no data", DXGI_ERROR_INVALID_CALL);
+        device().requireNotRemoved();
+        // Engines ask this of every new query, so it is not worth a line in the log.
+        if (!polled.issued) return DXGI_ERROR_INVALID_CALL;
+        const std::optional<command::QueryResult> result = recorder_.poll(polled);
+        if (!result) return S_FALSE;
+        if (size != 0) polled.writeData(*result, data);
+        return S_OK;
+    });
+}
+
+HRESULT Context::FinishCommandList(BOOL keepState, ID3D11CommandList** list) {
+    setIfWanted(list, nullptr);
+    if (!deferred_) return report("only a deferred context makes lists", DXGI_ERROR_INVALID_CALL);
+    const HRESULT result = guard([&] {
+        device().requireNotRemoved();
+        require(!outOfMemory_, "memory ran out while recording", E_OUTOFMEMORY);
+        const Ref<CommandList> finished = makeRef<CommandList>(device());
+        std::ranges::sort(recordedQueries_);
+        finished->queries.assign(recordedQueries_.begin(), std::ranges::unique(recordedQueries_).begin());
+        finished->commands = recorder_.finish(keepState);
+        handOut(list, finished.get());
+    });
+    if (FAILED(result)) recorder_.abandon();
+    recordedQueries_.clear();
+    planarMaps_->clear();
+    outOfMemory_ = false;
+    return result;
+}
+
+void Context::ExecuteCommandList(ID3D11CommandList* list, BOOL keepState) {
+    run([&] {
+        const CommandList& executed = required(unwrap<CommandList>(list));
+        require(&executed.device() == &device(), "the list is another device's");
+        recorder_.execute(*executed.commands, keepState);
+        for (Query* query : executed.queries) noteQuery(*query, true);
+    });
+}
+
+void Context::SwapDeviceContextState(ID3DDeviceContextState* next, ID3DDeviceContextState** previous) {
+    run([&] {
+        setIfWanted(previous, nullptr);
+        ContextState* incoming = unwrap<ContextState>(next);
+        if (deferred_ || !incoming) return;
+        if (!currentState_) currentState_ = makeRef<ContextState>(device(), device().level());
+        handOut(previous, currentState_.get());
+        if (incoming == currentState_.get()) return;
+        currentState_->saved = command::SavedState(recorder_.state());
+        recorder_.setState(incoming->saved.state());
+        incoming->saved = command::SavedState();
+        currentState_ = incoming;
+        device().setLevel(incoming->level);
+    });
+}
+
+void Context::setEventWhenFinished(HANDLE event) {
+    device().whenFinished(recorder_.flush(), [kept = keepEvent(event)] { SetEvent(kept.get()); });
+}
+
+void Context::Flush1(D3D11_CONTEXT_TYPE /*type*/, HANDLE event) {
+    if (deferred_) return;
+    run([&] {
+        const command::Ticket ticket = recorder_.flush();
+        if (device().sharesResources) device().queue().wait(ticket);
+        if (event) setEventWhenFinished(event);
+    });
+}
+
+HRESULT Context::Signal(ID3D11Fence* fence, UINT64 value) {
+    return run([&] {
+        requireImmediate();
+        required(unwrap<Fence>(fence)).signalAfter(device(), recorder_.flush(), value);
+        return S_OK;
+    });
+}
+
+HRESULT Context::Wait(ID3D11Fence* fence, UINT64 value) {
+    return guard([&] {
+        requireImmediate();
+        required(unwrap<Fence>(fence)).wait(value);
+    });
+}
+
+} // namespace weft::d3d11
