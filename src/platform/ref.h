@@ -21,7 +21,8 @@ public:
     [[nodiscard]] bool hasOneOwner() const noexcept { return count_.load(std::memory_order_acquire) == 1; }
 
 protected:
-    virtual void destroy() const noexcept { delete this; }
+    /// Out of line: it is rare, and GCC would warn about the wrong class that it guessed while inlining.
+    [[gnu::noinline]] virtual void destroy() const noexcept { delete this; }
 
 private:
     mutable std::atomic<uint32_t> count_{0};
