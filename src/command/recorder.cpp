@@ -147,7 +147,8 @@ void Recorder::update(Resource& target, uint32_t subresource, const Box& box, Co
     const Extent extent = target.layout().extent(box);
     const auto [block, data] = buffer_->allocate(size_t{extent.rowBytes} * extent.rows * extent.slices);
     const ConstPixels kept = packPixels(source, extent, data);
-    if (target.layout().isBuffer() && !target.desc().mappable && extent.rowBytes == target.desc().width) {
+    const bool movable = !target.desc().mappable && !target.desc().shared;
+    if (target.layout().isBuffer() && movable && extent.rowBytes == target.desc().width) {
         addWork(0, [&target, owner = block, start = data, frozen = !queue_](Replayer& replayer) {
             replayer.schedule().rename(target, owner, start, frozen);
         });

@@ -23,7 +23,8 @@ raster::ResourceDesc planeDesc(const ResourceInfo& info, size_t index) {
             .levels = info.levels,
             .samples = info.samples.Count,
             .mappable = info.cpuAccess != 0,
-            .randomWrites = (info.bind & D3D11_BIND_UNORDERED_ACCESS) != 0};
+            .randomWrites = (info.bind & D3D11_BIND_UNORDERED_ACCESS) != 0,
+            .shared = info.isShared()};
 }
 
 UINT mapModesOf(const ResourceInfo& info) {

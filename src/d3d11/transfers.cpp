@@ -88,17 +88,6 @@ void copyPlanes(Recorder& recorder, const Subresource& target, const std::array<
     }
 }
 
-/// A structured buffer is cleared word by word.
-Ref<raster::View> typedView(View& view) {
-    const raster::ViewDesc& desc = view.desc();
-    if (desc.format != Format::UNKNOWN) return &view;
-    const uint32_t words = desc.elementSize / 4;
-    return makeRef<raster::View>(view.resource(), raster::ViewDesc{.format = Format::R32_UINT,
-                                                                   .firstElement = desc.firstElement * words,
-                                                                   .elementCount = desc.elementCount * words,
-                                                                   .elementSize = 4});
-}
-
 template <class T>
 std::array<T, 4> fourOf(const T* values) {
     return {required(values), values[1], values[2], values[3]};
@@ -181,24 +170,21 @@ void clear(Recorder& recorder, View& view, const float* color, gsl::span<const D
     std::ranges::transform(rects, converted.begin(),
                            [](const RECT& rect) { return std::bit_cast<raster::Rect>(rect); });
     require(view.info().kind != D3D11_BIND_SHADER_RESOURCE, "a shader resource view cannot be cleared");
-    if (view.info().kind != D3D11_BIND_DEPTH_STENCIL)
-        return recorder.clearColor(*typedView(view), fourOf(color), converted);
+    require(view.desc().format != Format::UNKNOWN, "a structured buffer has no format to convert a colour to");
+    if (view.info().kind != D3D11_BIND_DEPTH_STENCIL) return recorder.clearColor(view, fourOf(color), converted);
     require(!format::info(view.desc().format).stencil, "a colour cannot clear stencil");
     clearDepthStencil(recorder, view, D3D11_CLEAR_DEPTH, required(color), 0, converted);
 }
 
-void clearBits(Recorder& recorder, View& view, const UINT* values) {
-    recorder.clearBits(*typedView(view), fourOf(values));
-}
+void clearBits(Recorder& recorder, View& view, const UINT* values) { recorder.clearBits(view, fourOf(values)); }
 
 void clearDepthStencil(Recorder& recorder, View& view, UINT flags, float depth, UINT8 stencil,
                        gsl::span<const raster::Rect> rects) {
     const raster::ViewDesc& desc = view.desc();
     std::optional<float> newDepth;
     std::optional<uint8_t> newStencil;
-    if ((flags & D3D11_CLEAR_DEPTH) && !desc.readOnlyDepth) newDepth = depth > 0 ? std::min(depth, 1.0F) : 0;
-    if ((flags & D3D11_CLEAR_STENCIL) && !desc.readOnlyStencil && format::info(desc.format).stencil)
-        newStencil = stencil;
+    if ((flags & D3D11_CLEAR_DEPTH) && !desc.readOnlyDepth) newDepth = depth;
+    if ((flags & D3D11_CLEAR_STENCIL) && !desc.readOnlyStencil) newStencil = stencil;
     if (newDepth || newStencil) recorder.clearDepthStencil(view, newDepth, newStencil, rects);
 }
 

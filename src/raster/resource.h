@@ -24,6 +24,7 @@ struct ResourceDesc {
     uint32_t samples = 1;
     bool mappable = false;     ///< Rows are then packed, as programs tend to assume.
     bool randomWrites = false; ///< Shaders may write it through an unordered-access view.
+    bool shared = false;       ///< Another queue has the same memory, so it is never moved, nor cleared late.
 };
 
 struct Level {

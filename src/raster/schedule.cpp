@@ -144,7 +144,8 @@ std::byte* Schedule::write(Resource& resource) {
     Resource::Replayed& state = resource.replayed();
     read(resource);
     const bool inUse = state.lastUse == open_->serial() || state.lastUse == running_->serial();
-    const bool cheap = resource.layout().size() <= kBytesWorthCopying && !resource.desc().mappable && !state.decoded;
+    const bool movable = !resource.desc().mappable && !resource.desc().shared && !state.decoded;
+    const bool cheap = movable && resource.layout().size() <= kBytesWorthCopying;
     if (state.storage.frozen || (inUse && cheap))
         moveToCopy(resource);
     else
@@ -172,7 +173,7 @@ void Schedule::letGo(Resource& resource) {
 
 void Schedule::clear(const Target& target, const Fill& fill) {
     Resource::Replayed& state = target.resource->replayed();
-    if (target.resource->desc().mappable || target.resource->layout().isBuffer())
+    if (target.resource->desc().mappable || target.resource->desc().shared || target.resource->layout().isBuffer())
         return this->fill(target, surfaceOf(target).bounds(), fill);
     if (passUses(*target.resource)) submit();
     Fill merged = fill;
