@@ -19,11 +19,13 @@ bool canBeCut(const Draw& draw, const Shape& shape) {
     return draw.indexBytes != 0 && shape.isStrip() && draw.topology != Topology::TriangleFan;
 }
 
+uint32_t cutIndexOf(const Draw& draw) { return draw.indexBytes == 2 ? 0xffff : ~0U; }
+
 /// Calls `visit(cursor)` for up to `limit` primitives, and returns how many there were.
 template <class Visit>
 uint32_t walk(const Piece& piece, const Shape& shape, Cursor& cursor, uint32_t limit, Visit visit) {
     const Draw& draw = *piece.draw;
-    const uint32_t cut = draw.indexBytes == 2 ? 0xffff : ~0U;
+    const uint32_t cut = cutIndexOf(draw);
     const bool cuts = canBeCut(draw, shape);
     uint32_t count = 0;
     while (count < limit && piece.end - cursor.position >= shape.span) {
@@ -47,6 +49,18 @@ uint32_t skip(const Piece& piece, const Shape& shape, Cursor& cursor, uint32_t l
     cursor.position += count * shape.step;
     cursor.primitiveId += count;
     return count;
+}
+
+/// Lists a triangle of a strip with adjacency: each corner, and after it the vertex across the edge to the next.
+void listWithAdjacent(const Piece& piece, const Cursor& at, uint32_t* listed) {
+    const Draw& draw = *piece.draw;
+    const uint32_t first = at.position;
+    const auto cuts = [&](uint32_t position) { return draw.indexBytes && indexAt(draw, position) == cutIndexOf(draw); };
+    const bool isLast = piece.end - first < 8 || cuts(first + 6) || cuts(first + 7);
+    const uint32_t behind = first == at.stripStart ? first + 1 : first - 2;
+    std::array positions{first, behind, first + 2, first + (isLast ? 5 : 6), first + 4, first + 3};
+    if ((first - at.stripStart) & 2) std::reverse(positions.begin() + 1, positions.end());
+    for (const uint32_t position : positions) *listed++ = indexAt(draw, position);
 }
 
 /// The lowest and the highest of at least one index.
@@ -110,6 +124,12 @@ void takeRange(Batch& batch, uint32_t lowest, uint32_t highest) {
 template <class Index, class SlotOf>
 void writeCorners(Batch& batch, const Index* indices, uint32_t count, uint32_t cornerCount, SlotOf slotOf) {
     auto& corners = batch.primitives.corners;
+    if (cornerCount > 3) {
+        for (uint32_t i = 0; i < count; ++i) {
+            for (uint32_t j = 0; j < cornerCount; ++j) corners[j][i] = slotOf(*indices++);
+        }
+        return;
+    }
     for (uint32_t i = 0; i < count; ++i, indices += cornerCount) {
         corners[0][i] = slotOf(indices[0]);
         if (cornerCount > 1) corners[1][i] = slotOf(indices[1]);
@@ -119,23 +139,31 @@ void writeCorners(Batch& batch, const Index* indices, uint32_t count, uint32_t c
 
 } // namespace
 
-Shape::Shape(Topology topology) {
-    const auto set = [&](uint8_t newSpan, uint8_t newStep, uint8_t count, std::array<uint8_t, 3> offsets) {
-        std::tie(span, step, cornerCount, corners) = std::tie(newSpan, newStep, count, offsets);
+Shape::Shape(Topology topology, bool keepsAdjacent) {
+    const auto set = [&](uint8_t newSpan, uint8_t newStep) {
+        span = cornerCount = newSpan;
+        step = newStep;
     };
+    const uint32_t patchIndex = static_cast<uint32_t>(topology) - static_cast<uint32_t>(Topology::PatchList1);
     switch (topology) {
-    case Topology::PointList: set(1, 1, 1, {0}); break;
-    case Topology::LineList: set(2, 2, 2, {0, 1}); break;
-    case Topology::LineStrip: set(2, 1, 2, {0, 1}); break;
-    case Topology::TriangleList: set(3, 3, 3, {0, 1, 2}); break;
+    case Topology::PointList: set(1, 1); break;
+    case Topology::LineList: set(2, 2); break;
+    case Topology::LineStrip: set(2, 1); break;
+    case Topology::TriangleList: set(3, 3); break;
     case Topology::TriangleStrip:
-    case Topology::TriangleFan: set(3, 1, 3, {0, 1, 2}); break;
-    case Topology::LineListAdjacency: set(4, 4, 2, {1, 2}); break;
-    case Topology::LineStripAdjacency: set(4, 1, 2, {1, 2}); break;
-    case Topology::TriangleListAdjacency: set(6, 6, 3, {0, 2, 4}); break;
-    case Topology::TriangleStripAdjacency: set(6, 2, 3, {0, 2, 4}); break;
-    default: break;
+    case Topology::TriangleFan: set(3, 1); break;
+    case Topology::LineListAdjacency: set(4, 4); break;
+    case Topology::LineStripAdjacency: set(4, 1); break;
+    case Topology::TriangleListAdjacency: set(6, 6); break;
+    case Topology::TriangleStripAdjacency: set(6, 2); break;
+    default:
+        if (patchIndex < shader::kMaxPrimitiveVertices) set(patchIndex + 1, patchIndex + 1);
+        return;
     }
+    if (span <= 3 || keepsAdjacent) return;
+    cornerCount = span / 2;
+    firstCorner = span == 4 ? 1 : 0;
+    cornerStep = span == 4 ? 1 : 2;
 }
 
 Cursor cursorAfter(const Piece& piece) {
@@ -144,9 +172,10 @@ Cursor cursorAfter(const Piece& piece) {
     return cursor;
 }
 
-void Assembler::start(const Piece& piece) {
+void Assembler::start(const Piece& piece, bool keepsAdjacent) {
     piece_ = piece;
-    shape_ = Shape(piece.draw->topology);
+    shape_ = Shape(piece.draw->topology, keepsAdjacent);
+    batchLimit_ = shape_.cornerCount <= 3 ? kBatchPrimitives : kBatchPrimitives * 3 / shape_.cornerCount;
     cursor_ = piece.start;
     instance_ = 0;
 }
@@ -155,10 +184,11 @@ bool Assembler::next(Batch& batch) {
     while (instance_ < piece_.instanceCount) {
         const uint32_t firstId = cursor_.primitiveId;
         const uint32_t left = piece_.primitiveLimit - (firstId - piece_.start.primitiveId);
-        batch.primitiveCount = assemble(batch, std::min(left, kBatchPrimitives));
+        batch.primitiveCount = assemble(batch, std::min(left, batchLimit_));
+        batch.cornerCount = shape_.cornerCount;
         batch.highestInstance = piece_.firstInstance + instance_;
         const bool hasAny = batch.primitiveCount > 0;
-        const bool endsInstance = batch.primitiveCount == left || batch.primitiveCount < kBatchPrimitives;
+        const bool endsInstance = batch.primitiveCount == left || batch.primitiveCount < batchLimit_;
         if (hasAny) {
             writeSequence(batch.primitives.ids.data(), batch.primitiveCount, firstId, 1);
             writeSequence(batch.inputs.instanceIds.data(), batch.vertexCount, batch.highestInstance, 0);
@@ -171,7 +201,7 @@ bool Assembler::next(Batch& batch) {
         if (!hasAny) continue;
         writeSequence(&batch.inputs.vertexIds[batch.vertexCount], 16, batch.lowestVertex, 0);
         writeSequence(&batch.inputs.instanceIds[batch.vertexCount], 16, batch.highestInstance, 0);
-        for (auto& corners : batch.primitives.corners) writeSequence(&corners[batch.primitiveCount], 16, 0, 0);
+        batch.primitives.pad(batch.primitiveCount, shape_.cornerCount);
         return true;
     }
     return false;
@@ -204,8 +234,11 @@ uint32_t Assembler::assemble(Batch& batch, uint32_t limit) {
 
     uint32_t* next = listed_.data();
     const uint32_t count = walk(piece_, shape_, cursor_, limit, [&](const Cursor& at) {
-        for (uint32_t i = 0; i < shape_.cornerCount; ++i) next[i] = indexAt(draw, at.position + shape_.corners[i]);
-        if (draw.topology == Topology::TriangleFan) {
+        for (uint32_t i = 0; i < shape_.cornerCount; ++i)
+            next[i] = indexAt(draw, at.position + shape_.firstCorner + i * shape_.cornerStep);
+        if (shape_.cornerCount == 6 && shape_.isStrip()) {
+            listWithAdjacent(piece_, at, next);
+        } else if (draw.topology == Topology::TriangleFan) {
             std::tie(next[0], next[1], next[2]) = std::tuple(next[1], next[2], indexAt(draw, 0));
         } else if (shape_.cornerCount == 3 && shape_.isStrip() && (at.position - at.stripStart) & shape_.step) {
             std::swap(next[1], next[2]);
@@ -228,31 +261,10 @@ void Assembler::share(Batch& batch, const Index* indices, uint32_t count) {
     } else {
         batch.lowestVertex = lowest;
         batch.highestVertex = highest;
-        shareByTable(batch, indices, count);
+        batch.vertexCount = table_.makeList(batch.inputs.vertexIds.data(), [&](auto slotOf) {
+            writeCorners(batch, indices, count, shape_.cornerCount, slotOf);
+        });
     }
-}
-
-template <class Index>
-void Assembler::shareByTable(Batch& batch, const Index* indices, uint32_t count) {
-    if (nextSerial_ > 1U << 30) {
-        seen_ = {};
-        nextSerial_ = 1;
-    }
-    const uint32_t firstSerial = nextSerial_;
-    uint32_t used = 0;
-    // Written without branches, which could not be predicted.
-    writeCorners(batch, indices, count, shape_.cornerCount, [&](uint32_t id) {
-        Seen& seen = seen_[id % seen_.size()];
-        const uint32_t known = seen.serial - firstSerial;
-        const uint32_t isNew = static_cast<uint32_t>(seen.id != id) | known >> 31;
-        const uint32_t slot = known ^ ((known ^ used) & -isNew);
-        batch.inputs.vertexIds[used] = id;
-        seen = {id, firstSerial + slot};
-        used += isNew;
-        return slot;
-    });
-    batch.vertexCount = used;
-    nextSerial_ += used;
 }
 
 uint32_t Assembler::repeatInstances(Batch& batch) const {
@@ -265,8 +277,10 @@ uint32_t Assembler::repeatInstances(Batch& batch) const {
         BatchInputs& inputs = batch.inputs;
         writeShifted(&inputs.vertexIds[batch.vertexCount], inputs.vertexIds.data(), vertices, 0);
         writeSequence(&inputs.instanceIds[batch.vertexCount], vertices, ++batch.highestInstance, 0);
-        for (auto& corners : batch.primitives.corners)
+        for (uint32_t i = 0; i < shape_.cornerCount; ++i) {
+            BatchPrimitives::Each& corners = batch.primitives.corners[i];
             writeShifted(&corners[batch.primitiveCount], corners.data(), primitives, batch.vertexCount);
+        }
         writeShifted(&batch.primitives.ids[batch.primitiveCount], batch.primitives.ids.data(), primitives, 0);
         batch.vertexCount += vertices;
         batch.primitiveCount += primitives;

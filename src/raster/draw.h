@@ -7,6 +7,7 @@
 namespace weft::raster {
 
 struct Pipeline;
+struct StagedDraw;
 
 /// Screen positions within these limits, in pixels, need no clipping. They keep a tile's edge functions in 32 bits.
 constexpr float kGuardBandLow = -8000;
@@ -45,6 +46,7 @@ struct Draw {
     const DrawParameters* parameters = nullptr;
     const Slot* vertexSlots = nullptr;
     const Slot* pixelSlots = nullptr;
+    const StagedDraw* staged = nullptr;    ///< Set if the pipeline has Stages.
     const VertexStream* streams = nullptr; ///< One for each buffer that the pipeline fetches from.
     const std::byte* indices = nullptr;    ///< The draw's first.
     uint32_t indicesInBuffer = 0;          ///< From there on. Any further ones are zero.

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "raster/assembly.h"
-#include "raster/primitive_sink.h"
+#include "raster/stage_worker.h"
 
 namespace weft::raster {
 
@@ -12,13 +11,16 @@ public:
     gsl::span<Segment> run(gsl::span<const Piece> pieces, const TileGrid& grid, Arena& memory);
 
 private:
-    void shadeBatch(const Draw& draw, Arena& memory);
+    void shadeVertices(const Draw& draw, std::byte* target);
+    void drawBatch(const Draw& draw);
+    void runStages(const Piece& piece);
 
     jit::Frame frame_;
     Assembler assembler_;
     Batch batch_{};
     BatchVertices vertices_{};
     PrimitiveSink sink_;
+    std::unique_ptr<StageWorker> stages_; ///< Made when it is first needed.
 };
 
 } // namespace weft::raster

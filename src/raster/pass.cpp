@@ -43,16 +43,33 @@ void Pass::add(const Piece& piece) {
     if (chunkCount_ == chunks_.size()) chunks_.emplace_back();
     Chunk& chunk = chunks_[chunkCount_];
     chunk.pieces.push_back(piece);
-    const uint32_t weight = piece.primitiveLimit * piece.instanceCount + kPieceWeight;
-    estimatedBytes_ += uint64_t{weight} * (piece.draw->pipeline->varyings.vertexBytes() + sizeof(Primitive));
-    chunkWeight_ += weight;
+    const Pipeline& pipeline = *piece.draw->pipeline;
+    const uint32_t primitives = piece.primitiveLimit * piece.instanceCount;
+    if (const Stages* stages = pipeline.stages.get()) {
+        amplifies_ = true;
+        estimatedBytes_ += primitives * stages->mostBytes;
+        chunkWeight_ += primitives * stages->weight + kPieceWeight;
+    } else {
+        estimatedBytes_ += uint64_t{primitives + kPieceWeight} * (pipeline.varyings.vertexBytes() + sizeof(Primitive));
+        chunkWeight_ += primitives + kPieceWeight;
+    }
     if (chunkWeight_ < kChunkPrimitives) return;
     chunkWeight_ = 0;
     ++chunkCount_;
     tasks_.run([this, &chunk] { runChunk(chunk); });
 }
 
-bool Pass::isFull() const { return estimatedBytes_ + memory_.size() > kMostBytes; }
+bool Pass::isFull() {
+    if (estimatedBytes_ + memory_.size() <= kMostBytes) return false;
+    if (!std::exchange(amplifies_, false)) return true;
+    // Stages seldom make all that they could. With half the room still free, going on is worth the next wait.
+    finishGeometry();
+    uint64_t used = 0;
+    geometryMemory_.forEach([&](const Arena& memory) { used += memory.size(); });
+    if (used + memory_.size() > kMostBytes / 2) return true;
+    estimatedBytes_ = used;
+    return false;
+}
 
 void Pass::prepare(const LazyKernel& kernel) {
     if (crew_.workers.count() > 1 && !kernel.isCompiled()) tasks_.run([&kernel] { kernel.compile(); });
@@ -121,6 +138,7 @@ void Pass::reset() noexcept {
     chunkCount_ = 0;
     chunkWeight_ = 0;
     estimatedBytes_ = 0;
+    amplifies_ = false;
     for (const uint32_t tile : binnedTiles_) bins_[tile] = nullptr;
     binnedTiles_.clear();
 }

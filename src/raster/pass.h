@@ -53,8 +53,8 @@ public:
     /// Numbers a copy of the draw.
     const Draw* add(const Draw& draw);
     void add(const Piece& piece);
-    /// Whether its geometry may take as much memory as a pass should.
-    [[nodiscard]] bool isFull() const;
+    /// Whether its geometry may take as much memory as a pass should. It may wait for the geometry to find out.
+    [[nodiscard]] bool isFull();
     /// Compiles a kernel on another thread before the tiles need it.
     void prepare(const LazyKernel& kernel);
 
@@ -98,6 +98,7 @@ private:
     size_t chunkCount_ = 0;    ///< Of those that have been started.
     uint32_t chunkWeight_ = 0; ///< Of the next.
     uint64_t estimatedBytes_ = 0;
+    bool amplifies_ = false; ///< The estimate includes the most that some stage could make.
 
     std::vector<const Segment*> bins_;
     std::vector<uint32_t> binnedTiles_;

@@ -3,6 +3,7 @@
 #include "raster/binder.h"
 #include "raster/blend.h"
 #include "raster/pixel_kernel.h"
+#include "raster/projection.h"
 #include "raster/raster_kernel.h"
 #include "raster/vertex_kernel.h"
 
@@ -105,8 +106,7 @@ Rasterization planRasterization(KernelCache& cache, const PixelPlan& plan, bool 
 } // namespace
 
 Pipeline::Pipeline(KernelCache& cache, const State& state, const PipelineContext& context)
-    : fetch(state.inputLayout, state.stage(Stage::Vertex).shader->program()),
-      outputs(state.stage(Stage::Vertex).shader->program()),
+    : fetch(state.inputLayout, state.stage(Stage::Vertex).shader->program()), outputs(findRasterizerOutputs(state)),
       cullKernel(cache.find(CacheKey("cull"), Width::Machine, buildCullKernel)) {
     const PixelPlan plan(state, context);
     rasterization = planRasterization(cache, plan, context.counts);
@@ -123,14 +123,21 @@ Pipeline::Pipeline(KernelCache& cache, const State& state, const PipelineContext
         }
     }
 
+    VertexForm form{varyings, std::nullopt};
+    if (needsStages(state, outputs)) {
+        const bool rasterizes = plan.shading != Shading::Never || rasterization.written || context.counts;
+        stages = std::make_unique<Stages>(cache, state, outputs, varyings, rasterizes);
+        form.record = stages->first;
+    }
+
     const BoundShader shader = boundShader(state, Stage::Vertex);
     for (const bool checksBounds : {false, true}) {
         CacheKey key("vertex");
-        key << keyOf(shader) << varyings << checksBounds;
+        key << keyOf(shader) << keyOf(form) << checksBounds;
         for (const VertexElement& element : fetch.elements) key << element;
-        vertexKernels[checksBounds] = cache.find(
-            key, Width::Machine, [shader, fetch = fetch, layout = varyings, checksBounds](jit::Builder& builder) {
-                buildVertexKernel(builder, shader, fetch, layout, checksBounds);
+        vertexKernels[checksBounds] =
+            cache.find(key, Width::Machine, [shader, fetch = fetch, form, checksBounds](jit::Builder& builder) {
+                buildVertexKernel(builder, shader, fetch, form, checksBounds);
             });
     }
 }

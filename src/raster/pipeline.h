@@ -1,8 +1,7 @@
 #pragma once
 
-#include "raster/kernel_cache.h"
+#include "raster/stages.h"
 #include "raster/tile_layout.h"
-#include "raster/vertex_batch.h"
 
 namespace weft::raster {
 
@@ -49,6 +48,7 @@ struct Pipeline {
     RasterizerOutputs outputs;
     VaryingLayout varyings;
     std::array<const LazyKernel*, 2> vertexKernels{}; ///< By whether it checks bounds.
+    std::unique_ptr<const Stages> stages;             ///< Null if the vertex shader feeds the rasterizer.
     const LazyKernel* cullKernel = nullptr;
     Rasterization rasterization;
     std::array<const LazyKernel*, 2> pixelKernels{}; ///< By whether it takes blocks.

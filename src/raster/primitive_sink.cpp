@@ -18,6 +18,13 @@ void PrimitiveSink::start(const TileGrid& grid, Arena& memory) {
     binner_.start(grid);
 }
 
+std::byte* PrimitiveSink::allocateVertices(uint32_t count, const VaryingLayout& varyings) {
+    const size_t vertexBytes = varyings.vertexBytes();
+    std::byte* first = memory_->allocate((count + kBlockLanes) * vertexBytes);
+    memory_->shrink(first + count * vertexBytes);
+    return first;
+}
+
 bool PrimitiveSink::add(const Draw& draw, const ShadedVertices& vertices, BatchPrimitives& primitives, uint32_t count,
                         uint32_t cornerCount) {
     draw_ = &draw;

@@ -11,6 +11,10 @@ class PrimitiveSink {
 public:
     void start(const TileGrid& grid, Arena& memory);
     void setLayer(uint32_t layer) { binner_.setLayer(layer); }
+    /// Room for a batch's vertices, in which a kernel may write whole vectors.
+    std::byte* allocateVertices(uint32_t count, const VaryingLayout& varyings);
+    /// Gives that room back, if `add` has returned false for all the batch's primitives.
+    void freeVertices(std::byte* first) { memory_->shrink(first); }
     /// The corners must be padded to whole vectors. Returns whether anything that is binned refers to the vertices,
     /// or lies after them in memory.
     bool add(const Draw& draw, const ShadedVertices& vertices, BatchPrimitives& primitives, uint32_t count,
@@ -39,8 +43,8 @@ private:
     /// The triangles that have been made here wait to be culled together.
     struct Made {
         BatchPrimitives triangles;
-        BatchVertices::Each<CullVertex> cull;
-        BatchVertices::Each<const Vertex*> vertices;
+        std::array<CullVertex, kBatchVertices> cull;
+        std::array<const Vertex*, kBatchVertices> vertices;
         std::array<std::optional<bool>, kBatchPrimitives> frontFacing;
         uint32_t triangleCount = 0;
         uint32_t vertexCount = 0;

@@ -11,6 +11,7 @@ namespace {
 
 /// Past this many pipelines or kernels, all are dropped, and those still in use are compiled again.
 constexpr size_t kMostCached = sizeof(void*) == 8 ? 32768 : 8192;
+constexpr std::array kGraphicsStages{Stage::Vertex, Stage::Hull, Stage::Domain, Stage::Geometry, Stage::Pixel};
 
 bool canRun(const Shader* shader) {
     if (!shader || !shader->usage().unsupported) return true;
@@ -20,15 +21,13 @@ bool canRun(const Shader* shader) {
 }
 
 bool canDraw(const State& state) {
-    if (state.stage(Stage::Geometry).shader || state.stage(Stage::Hull).shader || state.stage(Stage::Domain).shader) {
-        logOnce("a draw is skipped: geometry, hull and domain shaders are not supported");
+    if (!state.stage(Stage::Hull).shader != !state.stage(Stage::Domain).shader) {
+        logOnce("a draw is skipped: it has only one of a hull shader and a domain shader");
         return false;
     }
-    const Shader* vertexShader = state.stage(Stage::Vertex).shader;
-    return vertexShader && canRun(vertexShader) && canRun(state.stage(Stage::Pixel).shader);
+    return state.stage(Stage::Vertex).shader &&
+           std::ranges::all_of(kGraphicsStages, [&](Stage stage) { return canRun(state.stage(stage).shader); });
 }
-
-constexpr std::array kGraphicsStages{Stage::Vertex, Stage::Hull, Stage::Domain, Stage::Geometry, Stage::Pixel};
 
 bool usesUavs(const State& state) {
     return std::ranges::any_of(kGraphicsStages, [&](Stage stage) {
@@ -41,7 +40,7 @@ bool usesUavs(const State& state) {
 
 Renderer::Renderer(Workers& workers, jit::Isa isa)
     : schedule_(workers, isa), vertexBinder_(schedule_, Phase::Geometry), pixelBinder_(schedule_, Phase::Tiles),
-      dispatcher_(schedule_) {}
+      staged_(schedule_), dispatcher_(schedule_) {}
 
 Renderer::~Renderer() = default;
 
@@ -53,6 +52,10 @@ void Renderer::draw(const State& state, const DrawCall& call) {
     const Shape shape(state.topology);
     if (shape.span == 0 || call.instanceCount == 0 || call.count == 0) return;
     if (changes_ & kChangedPipeline && !canDraw(state)) return;
+    if (state.stage(Stage::Geometry).shader)
+        staged_.start(state);
+    else if (state.topology >= Topology::PatchList1 && !state.stage(Stage::Hull).shader)
+        return logOnce("a draw is skipped: its patches have no hull or geometry shader to go to");
     if (!(changes_ & kChangedPipeline) || !usesUavs(state)) return addDraw(state, call, shape);
 
     // It may read what any earlier draw wrote, at any place, so it gets a pass to itself.
@@ -69,21 +72,29 @@ void Renderer::addDraw(const State& state, const DrawCall& call, const Shape& sh
     const uint32_t primitives = shape.primitivesIn(call.count);
     if (primitives == 0) return;
 
+    const Stages* stages = draw->pipeline->stages.get();
+    const uint32_t limit = stages ? Pass::kChunkPrimitives / stages->weight : Pass::kChunkPrimitives;
     Piece piece{.draw = draw, .end = call.count};
     while (piece.firstInstance < call.instanceCount) {
-        if (schedule_.pass().isFull()) piece.draw = prepare(state, call, shape);
-        piece.primitiveLimit = std::min(shape.primitivesIn(call.count - piece.start.position), Pass::kChunkPrimitives);
+        if (schedule_.pass().isFull()) {
+            staged_.flush(*piece.draw);
+            piece.draw = prepare(state, call, shape);
+        }
+        piece.primitiveLimit = std::min(shape.primitivesIn(call.count - piece.start.position), limit);
         const uint32_t instancesLeft = call.instanceCount - piece.firstInstance;
-        piece.instanceCount =
-            instancesLeft == 1 ? 1 : std::clamp(Pass::kChunkPrimitives / primitives, 1U, instancesLeft);
-        schedule_.pass().add(piece);
-        if (primitives > Pass::kChunkPrimitives) {
+        piece.instanceCount = instancesLeft == 1 ? 1 : std::clamp(limit / primitives, 1U, instancesLeft);
+        if (stages)
+            staged_.add(piece);
+        else
+            schedule_.pass().add(piece);
+        if (primitives > limit) {
             piece.start = cursorAfter(piece);
             if (shape.primitivesIn(call.count - piece.start.position) > 0) continue;
             piece.start = {};
         }
         piece.firstInstance += piece.instanceCount;
     }
+    if (stages) staged_.flush(*piece.draw);
 }
 
 void Renderer::dispatch(const State& state, const std::array<uint32_t, 3>& groups) {
@@ -94,18 +105,23 @@ void Renderer::dispatch(const State& state, const std::array<uint32_t, 3>& group
 const Draw* Renderer::prepare(const State& state, const DrawCall& call, const Shape& shape) {
     preparePass(state);
     Pass& pass = schedule_.pass();
-    if (schedule_.takeViewsMoved()) changes_ |= changedTextures(Stage::Vertex) | changedTextures(Stage::Pixel);
+    if (schedule_.takeViewsMoved()) {
+        for (const Stage stage : kGraphicsStages) changes_ |= changedTextures(stage);
+    }
     const StageState& vertexStage = state.stage(Stage::Vertex);
     const StageState& pixelStage = state.stage(Stage::Pixel);
     if (vertexBinder_.update(state, Stage::Vertex, changes_ & changedTextures(Stage::Vertex)))
         changes_ |= kChangedPipeline;
     if (pixelBinder_.update(state, Stage::Pixel, changes_ & changedTextures(Stage::Pixel)))
         changes_ |= kChangedPipeline;
+    if (staged_.update(state, changes_)) changes_ |= kChangedPipeline;
     if (changes_ & kChangedPipeline) preparePipeline(state);
 
     Draw& draw = latest_;
-    if (changes_ & kChangedParameters || cornerCount_ != shape.cornerCount) {
-        cornerCount_ = shape.cornerCount;
+    const Stages* stages = draw.pipeline->stages.get();
+    const uint32_t cornerCount = stages ? stages->cornerCount(shape.cornerCount) : shape.cornerCount;
+    if (changes_ & kChangedParameters || cornerCount_ != cornerCount) {
+        cornerCount_ = cornerCount;
         draw.parameters = pass.memory().make(makeParameters(state, pass.framebuffer(), cornerCount_, 0));
         ++draw.group;
     }
@@ -117,7 +133,7 @@ const Draw* Renderer::prepare(const State& state, const DrawCall& call, const Sh
     const bool shades = draw.pipeline->rasterization.shading != Shading::Never;
     draw.pixelSlots = shades ? pixelBinder_.makeSlots(pixelStage, pass.memory()) : nullptr;
     bindGeometry(state, call, draw);
-    return pass.add(draw);
+    return stages ? staged_.add(state, draw, cornerCount) : pass.add(draw);
 }
 
 void Renderer::preparePass(const State& state) {
@@ -143,6 +159,7 @@ void Renderer::preparePipeline(const State& state) {
     const PipelineContext context{schedule_.pass().framebuffer().formats, counting_};
     pipelineKey_.clear();
     pipelineKey_ << vertexBinder_.key() << pixelBinder_.key();
+    staged_.appendKey(pipelineKey_);
     appendPipelineKey(pipelineKey_, state, context);
     const auto [entry, isNew] = pipelines_.try_emplace(pipelineKey_.bytes(), schedule_.kernels(), state, context);
     const Pipeline& pipeline = entry->second;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "raster/dispatcher.h"
+#include "raster/staged_draws.h"
 
 namespace weft::raster {
 
@@ -31,6 +32,7 @@ private:
     Schedule schedule_;
     StageBinder vertexBinder_;
     StageBinder pixelBinder_;
+    StagedDraws staged_;
     Dispatcher dispatcher_;
     CacheKey pipelineKey_;
     uint32_t changes_ = kChangedEverything;

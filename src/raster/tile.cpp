@@ -112,7 +112,8 @@ void TileWorker::rasterize(const Run& run) {
     if (rasterization.shading == Shading::Deferred) {
         draw.count(&Statistics::pixelInvocations, state_.pixelsShaded);
         if (!pendingCells_) firstPendingDraw_ = draw.number;
-        severalPendingDraws_ = primitives_[run.first + run.count - 1]->drawNumber() != firstPendingDraw_;
+        severalPendingDraws_ = (pendingCells_ && severalPendingDraws_) ||
+                               primitives_[run.first + run.count - 1]->drawNumber() != firstPendingDraw_;
         pendingCells_ |= cells;
     }
     if (rasterization.writesDepth) noteDepthWrites(rasterization, cells, area);

@@ -2,12 +2,19 @@
 
 #include "raster/draw.h"
 
+#include <algorithm>
+#include <cstring>
+
 namespace weft::raster {
 
 constexpr uint32_t kBatchPrimitives = 512;
 /// With room for a whole vector past the last.
 constexpr uint32_t kBatchVertices = kBatchPrimitives * 3 + 16;
+/// A tessellated patch is shaded whole, so it may have more.
+constexpr uint32_t kMostShadedVertices = 4256;
 constexpr uint32_t kDistances = 8;
+
+using Registers = std::array<shader::IoRegister, shader::kIoRegisters>;
 
 /// Which planes a vertex is outside of. A primitive with all its vertices outside one is rejected.
 enum Outside : uint32_t {
@@ -48,11 +55,35 @@ struct VaryingLayout {
     [[nodiscard]] uint32_t vertexBytes() const { return sizeof(Vertex) + (count + 3U) / 4 * 16; }
 };
 
+/// A record is a vertex on its way from one stage to the next: just the components that are read later, in rows of 16
+/// bytes.
+struct RecordLayout {
+    /// Appends the components that it lacks.
+    void include(uint32_t reg, uint32_t mask);
+    void include(const Registers& registers);
+    /// Both return a word's number.
+    uint32_t append(uint32_t source);
+    [[nodiscard]] std::optional<uint32_t> find(uint32_t source) const;
+    [[nodiscard]] uint32_t words() const { return static_cast<uint32_t>(sources.size()); }
+    [[nodiscard]] uint32_t bytes() const { return (words() + 3) / 4 * 16; }
+
+    std::vector<uint8_t> sources; ///< For each word, a register * 4 + a component.
+};
+
+/// What a shader's kernel makes of its outputs: a record if it has a layout for one, or else a projected Vertex.
+struct VertexForm {
+    VaryingLayout varyings;
+    std::optional<RecordLayout> record;
+};
+
 /// Which components of a shader's outputs the rasterizer reads, each as a register * 4 + a component.
 struct RasterizerOutputs {
-    explicit RasterizerOutputs(const shader::Program& program);
+    explicit RasterizerOutputs(const Registers& registers);
 
     std::optional<uint8_t> position;
+    std::optional<uint8_t> layer; ///< These three are taken from a primitive's first vertex.
+    std::optional<uint8_t> viewport;
+    std::optional<uint8_t> primitiveId;
     std::vector<uint8_t> distances; ///< Those that clip, then those that only cull.
     uint32_t clipDistanceCount = 0;
 };
@@ -67,7 +98,7 @@ struct alignas(16) CullVertex {
 /// What is known of a batch's vertices until its primitives are binned.
 struct alignas(64) BatchVertices {
     template <class T>
-    using Each = std::array<T, kBatchVertices>;
+    using Each = std::array<T, kMostShadedVertices>;
 
     Each<CullVertex> cull;
     std::array<Each<float>, 4 + kDistances> clip; ///< The position, then the distances.
@@ -75,8 +106,8 @@ struct alignas(64) BatchVertices {
 
 /// What a vertex shader runs on.
 struct alignas(64) BatchInputs {
-    BatchVertices::Each<uint32_t> vertexIds;
-    BatchVertices::Each<uint32_t> instanceIds;
+    std::array<uint32_t, kBatchVertices> vertexIds;
+    std::array<uint32_t, kBatchVertices> instanceIds;
 };
 
 struct alignas(64) BatchPrimitives {
@@ -84,11 +115,30 @@ struct alignas(64) BatchPrimitives {
     static constexpr uint32_t kCounterClockwise = 1U << 16;
     static constexpr uint32_t kClipped = 1U << 17;
 
-    std::array<Each, 3> corners; ///< Indices of the batch's vertices.
+    /// Gives the lanes past the last primitive vertices that can be read.
+    void pad(uint32_t count, uint32_t cornerCount) {
+        for (uint32_t i = 0; i < cornerCount; ++i) std::fill_n(&corners[i][count], 16, 0);
+    }
+
     Each ids;
     Each survivors; ///< Indices of the triangles that culling leaves, with the two flags above.
     Each tiles;     ///< For each of those, a byte each for the first column and row of tiles, and the last.
+    std::array<Each, shader::kMaxPrimitiveVertices> corners; ///< Indices of the batch's vertices.
     uint32_t* survivorsEnd;
 };
+
+/// Some primitives whose corners are the numbers of records.
+struct RecordPrimitives {
+    const std::byte* records;
+    BatchPrimitives* batch;
+    uint32_t count;
+    uint32_t cornerCount;
+};
+
+inline uint32_t wordOf(const std::byte* record, uint32_t number) {
+    uint32_t word = 0;
+    std::memcpy(&word, record + size_t{number} * sizeof word, sizeof word);
+    return word;
+}
 
 } // namespace weft::raster

@@ -1,7 +1,7 @@
 #include "raster/vertex_kernel.h"
 
 #include "jit/maths.h"
-#include "raster/kernel_support.h"
+#include "raster/projection.h"
 #include "raster/stage_environment.h"
 #include "raster/tile_layout.h"
 
@@ -75,82 +75,7 @@ private:
     Int instanceId_;
 };
 
-Int flag(Mask mask, uint32_t bits) { return select(mask, Int(bits), 0); }
-
-/// Projects and stores a vector of vertices, the first of which is number `first` of the batch.
-void storeVertices(Builder& builder, const shader::Machine& machine, const Parameters& parameters,
-                   const VaryingLayout& varyings, Pointer vertices, Pointer batch, Scalar first) {
-    const RasterizerOutputs outputs(machine.program());
-    const auto output = [&](uint32_t source) { return machine.output(source / 4, source % 4); };
-    // Transposition needs a value that is not a constant.
-    const auto anchored = [&](Int value) {
-        return value.isConstant() ? builder.table([&](uint32_t) { return value.constant(); }) : value;
-    };
-    const auto keepForClipping = [&](size_t index, Float value) {
-        builder.store(batch + first * 4 + (offsetof(BatchVertices, clip) + index * sizeof(BatchVertices::Each<float>)),
-                      value);
-        return value;
-    };
-
-    Float4 position;
-    for (uint32_t i = 0; i < 4; ++i)
-        position[i] = keepForClipping(i, outputs.position ? Float{output(*outputs.position + i)} : 0.0F);
-    const auto& [x, y, z, w] = position;
-    const Float reciprocalW = 1.0F / w;
-    std::array<Float, 3> screen;
-    for (size_t i = 0; i < 3; ++i) {
-        // Dividing, as opposed to multiplying, puts z = w exactly on the far plane.
-        const Float normalized = i == 2 ? z / w : position[i] * reciprocalW;
-        screen[i] = mulAdd(normalized, parameters.real(offsetof(DrawParameters, scale), i),
-                           parameters.real(offsetof(DrawParameters, offset), i));
-    }
-
-    const Int depthPlanes =
-        (flag(z < 0.0F, kNear) | flag(z > w, kFar)) & parameters.integer(offsetof(DrawParameters, depthPlanes));
-    Int outside = flag(x < -w, kLeft) | flag(x > w, kRight) | flag(y > w, kTop) | flag(y < -w, kBottom) | depthPlanes;
-    constexpr float kCentre = (kGuardBandLow + kGuardBandHigh) / 2;
-    const auto inGuardBand = [](Float value) { return abs(value - kCentre) < kGuardBandHigh - kCentre; };
-    Mask unclipped =
-        inGuardBand(screen[0]) & inGuardBand(screen[1]) & (w > 0.0F) & (screen[2] == screen[2]) & (depthPlanes == 0);
-    for (uint32_t i = 0; i < outputs.distances.size(); ++i) {
-        const Mask inside = keepForClipping(4 + i, Float{output(outputs.distances[i])}) >= 0.0F;
-        outside = outside | flag(~inside, kFirstDistance << i);
-        if (i < outputs.clipDistanceCount) unclipped = unclipped & inside;
-    }
-
-    const Int fixedX = toInt(screen[0] * 256.0F);
-    const Int fixedY = toInt(screen[1] * 256.0F);
-    const Pointer cull = batch + first * sizeof(CullVertex) + offsetof(BatchVertices, cull);
-    outside = outside | flag(~unclipped, kNeedsClipping);
-    builder.storeRows([&](uint32_t lane) { return cull + lane * sizeof(CullVertex); },
-                      {fixedX, fixedY, outside, outside});
-
-    const Pointer target = vertices + first * varyings.vertexBytes();
-    const auto storeRow = [&](uint32_t offset, const Int4& row) {
-        builder.storeRows([&](uint32_t lane) { return target + (lane * varyings.vertexBytes() + offset); }, row);
-    };
-    storeRow(0, {Int{toFloat(fixedX) * (1 / 256.0F)}, Int{toFloat(fixedY) * (1 / 256.0F)}, Int{screen[2]},
-                 Int{reciprocalW}});
-    for (uint32_t i = 0; i < varyings.count; i += 4) {
-        Int4 row;
-        for (uint32_t j = 0; j < 4; ++j)
-            row[j] = anchored(output(varyings.sources[std::min<uint32_t>(i + j, varyings.count - 1)]));
-        storeRow(sizeof(Vertex) + i * 4, row);
-    }
-}
-
 } // namespace
-
-RasterizerOutputs::RasterizerOutputs(const shader::Program& program) {
-    for (const SystemValue kind : {SystemValue::ClipDistance, SystemValue::CullDistance}) {
-        clipDistanceCount = static_cast<uint32_t>(distances.size());
-        for (uint8_t source = 0; source < shader::kIoRegisters * 4; ++source) {
-            const SystemValue value = program.outputs[source / 4].systemValue[source % 4];
-            if (value == SystemValue::Position) position = source / 4 * 4;
-            if (value == kind && distances.size() < kDistances) distances.push_back(source);
-        }
-    }
-}
 
 VertexFetch::VertexFetch(const InputLayout* layout, const shader::Program& program) {
     if (!layout) return;
@@ -168,10 +93,10 @@ VertexFetch::VertexFetch(const InputLayout* layout, const shader::Program& progr
     }
 }
 
-void buildVertexKernel(Builder& builder, const BoundShader& shader, const VertexFetch& fetch,
-                       const VaryingLayout& varyings, bool checksBounds) {
+void buildVertexKernel(Builder& builder, const BoundShader& shader, const VertexFetch& fetch, const VertexForm& form,
+                       bool checksBounds) {
     const Pointer draw = builder.argument(0);
-    const Parameters parameters(builder, builder.load<Pointer>(draw + offsetof(Draw, parameters)));
+    const auto parameters = builder.load<Pointer>(draw + offsetof(Draw, parameters));
     builder.forRange(builder.argument<Scalar>(2), builder.lanes(), [&](Scalar first) {
         const Pointer inputs = builder.argument(1) + first * 4;
         VertexEnvironment environment(builder, shader, fetch, checksBounds, draw,
@@ -180,50 +105,8 @@ void buildVertexKernel(Builder& builder, const BoundShader& shader, const Vertex
         environment.setRealLanes(splat(first) + builder.laneIndex() < splat(builder.argument<Scalar>(2)));
         shader::Machine machine(builder, shader.code->program, environment);
         translate(machine, environment);
-        storeVertices(builder, machine, parameters, varyings, builder.argument(3), builder.argument(4), first);
+        storeVertices(machine, form, {parameters, builder.argument(3), builder.argument(4), first});
     });
-}
-
-void buildCullKernel(Builder& builder) {
-    const Parameters parameters(builder, builder.argument(0));
-    const Pointer primitives = builder.argument(2);
-    const auto count = builder.argument<Scalar>(3);
-    const Variable<Pointer> end(builder, primitives + offsetof(BatchPrimitives, survivors));
-    builder.forRange(count, builder.lanes(), [&](Scalar first) {
-        std::array<Int, 3> x;
-        std::array<Int, 3> y;
-        std::array<Int, 3> outside;
-        for (size_t i = 0; i < 3; ++i) {
-            const Int corner = builder.load<Int>(
-                primitives + first * 4 + (offsetof(BatchPrimitives, corners) + i * sizeof(BatchPrimitives::Each)));
-            const Int4 vertex = builder.gather(builder.argument(1), corner * sizeof(CullVertex), 3);
-            std::tie(x[i], y[i], outside[i]) = std::tie(vertex[0], vertex[1], vertex[2]);
-        }
-        const Float area = differenceOfProducts(toFloat(x[1] - x[0]), toFloat(y[2] - y[0]), toFloat(y[1] - y[0]),
-                                                toFloat(x[2] - x[0]));
-        const Mask counterClockwise = area < 0.0F;
-        const Int kept = select(counterClockwise, parameters.integer(offsetof(DrawParameters, keepCounterClockwise)),
-                                select(area > 0.0F, parameters.integer(offsetof(DrawParameters, keepClockwise)), 0));
-        const auto [left, right] = pixelRange(parameters, 0, x);
-        const auto [top, bottom] = pixelRange(parameters, 1, y);
-        const Mask hidden = (kept == 0) | (left > right) | (top > bottom);
-
-        const Int index = splat(first) + builder.laneIndex();
-        const Mask clipped = (outside[0] | outside[1] | outside[2]) > uint32_t{kRejecting};
-        const Mask survives = (clipped | ~hidden) &
-                              ((outside[0] & outside[1] & outside[2] & uint32_t{kRejecting}) == 0) &
-                              (index < splat(count));
-        constexpr int kShift = std::countr_zero(uint32_t{kTileSize});
-        const Int tiles = left >> kShift | (top >> kShift) << 8 | (right >> kShift) << 16 | (bottom >> kShift) << 24;
-        const Pointer next = end.get();
-        end.set(builder.storeCompressed(next,
-                                        index | flag(counterClockwise, BatchPrimitives::kCounterClockwise) |
-                                            flag(clipped, BatchPrimitives::kClipped),
-                                        survives));
-        builder.storeCompressed(next + (offsetof(BatchPrimitives, tiles) - offsetof(BatchPrimitives, survivors)), tiles,
-                                survives);
-    });
-    builder.store(primitives + offsetof(BatchPrimitives, survivorsEnd), end.get());
 }
 
 } // namespace weft::raster

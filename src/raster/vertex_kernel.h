@@ -5,12 +5,9 @@
 
 namespace weft::raster {
 
-/// kernel(const Draw*, const BatchInputs*, uint32_t count, Vertex*, BatchVertices*), which writes whole vectors.
+/// kernel(const Draw*, const BatchInputs*, uint32_t count, vertices, BatchVertices*), which writes whole vectors.
 /// Without `checksBounds`, every element must lie within its buffer.
 void buildVertexKernel(jit::Builder& builder, const BoundShader& shader, const VertexFetch& fetch,
-                       const VaryingLayout& varyings, bool checksBounds);
-
-/// kernel(const DrawParameters*, const CullVertex*, BatchPrimitives*, uint32_t count), which reads whole vectors.
-void buildCullKernel(jit::Builder& builder);
+                       const VertexForm& form, bool checksBounds);
 
 } // namespace weft::raster

@@ -1,6 +1,8 @@
 #include "raster/compute.h"
+#include "raster/geometry_kernel.h"
 #include "raster/pixel_kernel.h"
 #include "raster/stage_environment.h"
+#include "raster/tessellation_kernels.h"
 #include "raster/vertex_kernel.h"
 #include "shader/dxbc.h"
 #include "shader/linkage.h"
@@ -43,16 +45,27 @@ BoundShader withTypicalBindings(const Program& program) {
     return shader;
 }
 
+/// For a stage before the rasterizer, with all its outputs kept.
 void buildVertexStage(jit::Builder& builder, const BoundShader& shader) {
+    const Program& program = shader.code->program;
+    RecordLayout outputs;
+    outputs.include(program.outputs);
+    VertexForm form;
+    for (const uint8_t source : outputs.sources) form.varyings.sources[form.varyings.count++] = source;
+
+    if (program.stage == Stage::Geometry) return buildGeometryKernel(builder, shader, GeometryLayout(program, outputs));
+    if (program.stage != Stage::Vertex) {
+        PatchLayout patch(program, program);
+        if (program.stage == Stage::Hull) {
+            patch.point.include(program.outputs);
+            return buildHullKernel(builder, shader, patch);
+        }
+        patch.pointCount = program.inputVertexCount;
+        return buildDomainKernel(builder, shader, patch, form);
+    }
     std::vector<VertexElement> elements;
     for (uint8_t reg = 0; reg < 16; ++reg) elements.push_back({Format::R32G32B32A32_FLOAT, reg, 0, false, reg * 16U});
-    VaryingLayout varyings;
-    for (uint8_t source = 0; source < shader::kIoRegisters * 4; ++source) {
-        if (shader.code->program.outputs[source / 4].mask >> source % 4 & 1)
-            varyings.sources[varyings.count++] = source;
-    }
-    buildVertexKernel(builder, shader, VertexFetch(makeRef<InputLayout>(elements).get(), shader.code->program),
-                      varyings, false);
+    buildVertexKernel(builder, shader, VertexFetch(makeRef<InputLayout>(elements).get(), program), form, false);
 }
 
 void compile(const BoundShader& shader, jit::Isa isa) {
