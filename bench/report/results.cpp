@@ -9,7 +9,6 @@ namespace bench {
 
 std::optional<Timing> readTiming(const std::filesystem::path& path) {
     std::vector<double> smoothed;
-    double worst = 0;
     double peakMemory = 0;
     std::ifstream file(path);
     for (std::string line; std::getline(file, line);) {
@@ -18,13 +17,13 @@ std::optional<Timing> readTiming(const std::filesystem::path& path) {
         const std::vector<double> times(std::istream_iterator<double>(numbers), {});
         if (times.size() == 1) smoothed.push_back(times.front());
         // Two frames in flight can arrive together, and times that alternate between none and double have no useful
-        // median. So it is taken over the means of neighbours.
+        // median or worst. So both are taken over the means of neighbours.
         for (size_t i = 1; i < times.size(); ++i) smoothed.push_back((times[i - 1] + times[i]) / 2);
-        for (const double time : times) worst = std::max(worst, time);
     }
     if (smoothed.empty()) return std::nullopt;
     std::sort(smoothed.begin(), smoothed.end());
-    return Timing{(smoothed[(smoothed.size() - 1) / 2] + smoothed[smoothed.size() / 2]) / 2, worst, peakMemory};
+    return Timing{(smoothed[(smoothed.size() - 1) / 2] + smoothed[smoothed.size() / 2]) / 2, smoothed.back(),
+                  peakMemory};
 }
 
 Difference compare(const kit::Image& one, const kit::Image& other) {
