@@ -5,5 +5,5 @@ target_include_directories(weft_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(weft_core PUBLIC weft::gsl TBB::tbb asmjit::asmjit)
 
 if(WIN32)
-    weft_add_if_present(platform/windows dxgi d3d11)
+    weft_add_if_present(platform/windows dxgi d3d11 d3d9)
 endif()

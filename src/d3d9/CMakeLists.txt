@@ -1,0 +1,1 @@
+weft_add_dll(d3d9)

@@ -1,0 +1,173 @@
+#pragma once
+
+#include "command/recorder.h"
+#include "d3d9/base.h"
+
+#include <mutex>
+#include <unordered_set>
+
+namespace weft::d3d9 {
+
+/// What has changed since the latest draw, grouped by what must then be worked out again.
+enum Dirty : uint64_t {
+    kDirtyTexture = 1, ///< These two are shifted left by the sampler's slot.
+    kDirtySampler = kDirtyTexture << kSamplers,
+    kDirtyTextures = kDirtySampler - 1,
+    kDirtyTargets = kDirtySampler << kSamplers,
+    kDirtyBlend = kDirtyTargets << 1,
+    kDirtyDepthStencil = kDirtyTargets << 2,
+    kDirtyRasterizer = kDirtyTargets << 3,
+    kDirtyViewport = kDirtyTargets << 4,
+    kDirtyStreams = kDirtyTargets << 5,
+    kDirtyIndices = kDirtyTargets << 6,
+    kDirtyLayout = kDirtyTargets << 7,
+    kDirtyVertexProgram = kDirtyTargets << 8,
+    kDirtyPixelProgram = kDirtyTargets << 9,
+    kDirtyVertexFloats = kDirtyTargets << 10,
+    kDirtyVertexFlow = kDirtyTargets << 11,
+    kDirtyVertexParameters = kDirtyTargets << 12,
+    kDirtyObject = kDirtyTargets << 13,
+    kDirtyLights = kDirtyTargets << 14,
+    kDirtyPalette = kDirtyTargets << 15,
+    kDirtyPixelFloats = kDirtyTargets << 16,
+    kDirtyPixelFlow = kDirtyTargets << 17,
+    kDirtyPixelParameters = kDirtyTargets << 18,
+    kDirtyCamera = kDirtyTargets << 19,
+    kDirtyEverything = (kDirtyTargets << 20) - 1,
+    kDirtyConstants = kDirtyEverything & ~(kDirtyVertexFloats - 1),
+};
+
+using Palette = std::array<PALETTEENTRY, 256>;
+
+/// What the device keeps a list of.
+class Tracked : public RefCounted {
+public:
+    /// Whether it is in the default pool and the program still holds it.
+    [[nodiscard]] virtual bool blocksReset() const = 0;
+    [[nodiscard]] virtual uint64_t videoBytes() const { return 0; }
+    virtual void evict() {}
+};
+
+/// What a device shares with its objects.
+class Backend {
+public:
+    Backend(IDirect3DDevice9Ex& owner, DWORD behavior, bool isExtended);
+    ~Backend();
+    Backend(const Backend&) = delete;
+    Backend& operator=(const Backend&) = delete;
+
+    /// Runs the body of a COM method, under the device's lock if it is MULTITHREADED.
+    template <class Body>
+    HRESULT call(const Body& body, const char* name = __builtin_FUNCTION()) noexcept {
+        if (multithreaded_) EnterCriticalSection(&lock_);
+        const HRESULT result = guard(body, name);
+        if (multithreaded_) LeaveCriticalSection(&lock_);
+        return result;
+    }
+
+    // Programs release objects on any thread, even without MULTITHREADED, so the list has a lock of its own.
+    void track(Tracked& object);
+    void forget(Tracked& object) noexcept;
+    template <class Visit>
+    void forEachTracked(const Visit& visit) {
+        const std::lock_guard lock(trackedMutex_);
+        for (Tracked* object : tracked_) visit(*object);
+    }
+
+    /// Waits for a subresource, and returns a copy of it that lasts until the next call.
+    raster::Pixels readBack(raster::Resource& source, uint32_t subresource);
+
+    IDirect3DDevice9Ex& device;
+    const bool extended;
+    const bool softwareOnly;
+    uint64_t dirty = kDirtyEverything;
+    uint32_t lockedShadowBuffers = 0;
+    Palette palette{};
+    uint32_t paletteVersion = 0;
+
+private:
+    bool multithreaded_;
+    CRITICAL_SECTION lock_{};
+    std::mutex trackedMutex_;
+    std::unordered_set<Tracked*> tracked_;
+    Ref<raster::Resource> staging_;
+
+public:
+    command::Queue queue;
+    command::Recorder recorder;
+};
+
+/// A COM object that a device made. `Core` starts from the backend, and has `backend()`.
+template <class Core, class Interface, class... Ancestors>
+class Child : public ComObject<Core, Interface, Ancestors...> {
+public:
+    template <class... Args>
+    explicit Child(Backend& backend, Args&&... args)
+        : ComObject<Core, Interface, Ancestors...>(&backend.device, backend, std::forward<Args>(args)...) {}
+
+    HRESULT STDMETHODCALLTYPE GetDevice(IDirect3DDevice9** device) final {
+        return guard([&] { given(device) = share(&this->backend().device); });
+    }
+};
+
+/// The least that a Child needs of its core.
+template <class Base = RefCounted>
+class OnBackend : public Base {
+public:
+    explicit OnBackend(Backend& backend) : backend_(backend) {}
+    [[nodiscard]] Backend& backend() const { return backend_; }
+
+private:
+    Backend& backend_;
+};
+
+/// Keeps a complete object in its backend's list. It is the last member of the most derived class.
+class Tracking {
+public:
+    Tracking(Backend& backend, Tracked& object) : backend_(backend), object_(object) { backend.track(object); }
+    ~Tracking() { backend_.forget(object_); }
+    Tracking(const Tracking&) = delete;
+    Tracking& operator=(const Tracking&) = delete;
+
+private:
+    Backend& backend_;
+    Tracked& object_;
+};
+
+HRESULT setPrivateData(PrivateData& store, REFGUID key, const void* data, DWORD size, DWORD flags);
+HRESULT getPrivateData(const PrivateData& store, REFGUID key, void* data, DWORD* size);
+HRESULT freePrivateData(PrivateData& store, REFGUID key);
+
+/// Adds Direct3D 9's methods for private data to a class that has `privateData()`.
+template <class Base>
+class WithData : public Base {
+public:
+    using Base::Base;
+
+    HRESULT STDMETHODCALLTYPE SetPrivateData(REFGUID key, const void* data, DWORD size, DWORD flags) final {
+        return setPrivateData(this->privateData(), key, data, size, flags);
+    }
+    HRESULT STDMETHODCALLTYPE GetPrivateData(REFGUID key, void* data, DWORD* size) final {
+        return getPrivateData(this->privateData(), key, data, size);
+    }
+    HRESULT STDMETHODCALLTYPE FreePrivateData(REFGUID key) final { return freePrivateData(this->privateData(), key); }
+};
+
+/// A texture or a buffer. `Core` has `pool()`.
+template <class Core, class Interface, class... Ancestors>
+class Resource : public WithData<Child<Core, Interface, IDirect3DResource9, Ancestors...>> {
+public:
+    using WithData<Child<Core, Interface, IDirect3DResource9, Ancestors...>>::WithData;
+
+    DWORD STDMETHODCALLTYPE SetPriority(DWORD priority) final {
+        const D3DPOOL prioritized = this->backend().extended ? D3DPOOL_DEFAULT : D3DPOOL_MANAGED;
+        return this->pool() == prioritized ? priority_.exchange(priority) : 0;
+    }
+    DWORD STDMETHODCALLTYPE GetPriority() final { return priority_; }
+    [[nodiscard]] bool blocksReset() const final { return this->pool() == D3DPOOL_DEFAULT && this->heldByProgram(); }
+
+private:
+    std::atomic<DWORD> priority_{0};
+};
+
+} // namespace weft::d3d9

@@ -1,0 +1,120 @@
+#include "d3d9/surface.h"
+
+namespace weft::d3d9 {
+namespace {
+
+// gdi32's way to draw into memory that it did not allocate. MinGW has no header for it.
+struct CreateDcFromMemory {
+    void* memory;
+    D3DFORMAT format;
+    UINT width;
+    UINT height;
+    UINT pitch;
+    HDC compatible;
+    PALETTEENTRY* colors;
+    HDC context;
+    HANDLE bitmap;
+};
+struct DestroyDcFromMemory {
+    HDC context;
+    HANDLE bitmap;
+};
+
+bool callGdi(const char* name, void* arguments) {
+    const FARPROC function = GetProcAddress(GetModuleHandleW(L"gdi32.dll"), name);
+    return function && std::bit_cast<LONG(WINAPI*)(void*)>(function)(arguments) >= 0;
+}
+
+bool suitsGdi(D3DFORMAT format) { return format == D3DFMT_R8G8B8 || (findFormat(format)->has(Format::kDisplayable)); }
+
+} // namespace
+
+Surface& surfaceOf(IDirect3DSurface9* surface, const Backend& backend) {
+    auto& result = static_cast<Surface&>(given(surface));
+    ensure(&result.image().backend() == &backend, "the surface belongs to another device");
+    return result;
+}
+
+HRESULT Surface::GetDesc(D3DSURFACE_DESC* desc) {
+    return guard([&] {
+        const ImageDesc& whole = image().desc();
+        given(desc) = {whole.format,      D3DRTYPE_SURFACE, whole.usage,    whole.pool,
+                       whole.multisample, whole.quality,    bounds().right, bounds().bottom};
+    });
+}
+
+HRESULT Surface::LockRect(D3DLOCKED_RECT* locked, const RECT* area, DWORD flags) {
+    return image().backend().call([&] {
+        D3DLOCKED_RECT& result = given(locked);
+        const raster::Pixels pixels =
+            image().lock(index(), area ? std::optional(toBox(toRect(*area))) : std::nullopt, flags);
+        result = {static_cast<INT>(pixels.rowPitch), pixels.data};
+    });
+}
+
+HRESULT Surface::unlock(bool mayBeUnlocked) {
+    const auto body = [&] {
+        if (image().deviceContext) return;
+        if (image().isLocked(index())) return image().unlock(index());
+        ensure(mayBeUnlocked && image().isLockable(), "the surface is not locked");
+    };
+    return image().backend().call(body, "UnlockRect");
+}
+
+HRESULT Surface::GetDC(HDC* context) {
+    return image().backend().call([&] {
+        HDC& result = given(context);
+        ensure(suitsGdi(image().desc().format), "GDI cannot draw in this format");
+        ensure(!image().hasLocks(), "the resource is locked");
+        const raster::Pixels pixels = image().lock(index(), std::nullopt, 0);
+        CreateDcFromMemory request{pixels.data,     image().desc().format, bounds().right,
+                                   bounds().bottom, pixels.rowPitch,       CreateCompatibleDC(nullptr)};
+        const bool created = callGdi("D3DKMTCreateDCFromMemory", &request);
+        DeleteDC(request.compatible);
+        if (!created) image().unlock(index());
+        require(created, "GDI gave no device context", E_FAIL);
+        bitmap_ = request.bitmap;
+        result = image().deviceContext = context_ = request.context;
+    });
+}
+
+HRESULT Surface::ReleaseDC(HDC context) {
+    return image().backend().call([&] {
+        ensure(context && context == context_, "the device context is not this surface's");
+        deleteContext();
+        image().deviceContext = nullptr;
+        image().unlock(index());
+    });
+}
+
+void Surface::deleteContext() noexcept {
+    if (!context_) return;
+    GdiFlush();
+    DestroyDcFromMemory request{std::exchange(context_, nullptr), bitmap_};
+    callGdi("D3DKMTDestroyDCFromMemory", &request);
+}
+
+HRESULT Volume::GetDesc(D3DVOLUME_DESC* desc) {
+    return guard([&] {
+        const ImageDesc& whole = image().desc();
+        given(desc) = {whole.format,   D3DRTYPE_VOLUME, whole.usage,  whole.pool,
+                       bounds().right, bounds().bottom, bounds().back};
+    });
+}
+
+HRESULT Volume::LockBox(D3DLOCKED_BOX* locked, const D3DBOX* area, DWORD flags) {
+    return image().backend().call([&] {
+        given(locked) = {};
+        const raster::Pixels pixels = image().lock(index(), area ? std::optional(toBox(*area)) : std::nullopt, flags);
+        *locked = {static_cast<INT>(pixels.rowPitch), static_cast<INT>(pixels.slicePitch), pixels.data};
+    });
+}
+
+HRESULT Volume::UnlockBox() {
+    return image().backend().call([&] {
+        ensure(image().isLocked(index()), "the volume is not locked");
+        image().unlock(index());
+    });
+}
+
+} // namespace weft::d3d9

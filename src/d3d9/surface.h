@@ -1,0 +1,107 @@
+#pragma once
+
+#include "d3d9/image.h"
+
+namespace weft::d3d9 {
+
+/// A surface or a volume: one subresource of an image, whose count of references it shares.
+template <class Interface>
+class Subresource : public Interface {
+public:
+    Subresource(Image& image, uint32_t index) : image_(image), index_(index) {}
+    virtual ~Subresource() = default;
+
+    HRESULT STDMETHODCALLTYPE QueryInterface(REFIID iid, void** object) final {
+        if (!object) return E_POINTER;
+        const bool known = isOneOf<IUnknown, Interface>(iid) ||
+                           (std::is_base_of_v<IDirect3DResource9, Interface> && isOneOf<IDirect3DResource9>(iid));
+        *object = known ? share<Interface>(this) : nullptr;
+        return known ? S_OK : E_NOINTERFACE;
+    }
+    ULONG STDMETHODCALLTYPE AddRef() final { return image_.counted().AddRef(); }
+    ULONG STDMETHODCALLTYPE Release() final { return image_.counted().Release(); }
+    HRESULT STDMETHODCALLTYPE GetDevice(IDirect3DDevice9** device) final {
+        return guard([&] { given(device) = share(&image_.backend().device); });
+    }
+    HRESULT STDMETHODCALLTYPE GetContainer(REFIID iid, void** container) final {
+        return container ? image_.container().QueryInterface(iid, container) : D3DERR_INVALIDCALL;
+    }
+
+    [[nodiscard]] Image& image() const { return image_; }
+    [[nodiscard]] uint32_t index() const { return index_; }
+    [[nodiscard]] Box bounds() const { return image_.bounds(index_); }
+    PrivateData& privateData() { return privateData_; }
+
+private:
+    Image& image_;
+    uint32_t index_;
+    PrivateData privateData_;
+};
+
+class Surface final : public WithData<Subresource<IDirect3DSurface9>> {
+public:
+    using WithData::WithData;
+    ~Surface() override { deleteContext(); }
+
+    DWORD STDMETHODCALLTYPE SetPriority(DWORD /*priority*/) override { return 0; }
+    DWORD STDMETHODCALLTYPE GetPriority() override { return 0; }
+    void STDMETHODCALLTYPE PreLoad() override {}
+    D3DRESOURCETYPE STDMETHODCALLTYPE GetType() override { return D3DRTYPE_SURFACE; }
+    HRESULT STDMETHODCALLTYPE GetDesc(D3DSURFACE_DESC* desc) override;
+    HRESULT STDMETHODCALLTYPE LockRect(D3DLOCKED_RECT* locked, const RECT* area, DWORD flags) override;
+    HRESULT STDMETHODCALLTYPE UnlockRect() override { return unlock(image().desc().type == D3DRTYPE_TEXTURE); }
+    HRESULT STDMETHODCALLTYPE GetDC(HDC* context) override;
+    HRESULT STDMETHODCALLTYPE ReleaseDC(HDC context) override;
+
+    HRESULT unlock(bool mayBeUnlocked);
+
+private:
+    void deleteContext() noexcept;
+
+    HDC context_ = nullptr;
+    HANDLE bitmap_ = nullptr;
+};
+
+class Volume final : public WithData<Subresource<IDirect3DVolume9>> {
+public:
+    using WithData::WithData;
+
+    HRESULT STDMETHODCALLTYPE GetDesc(D3DVOLUME_DESC* desc) override;
+    HRESULT STDMETHODCALLTYPE LockBox(D3DLOCKED_BOX* locked, const D3DBOX* area, DWORD flags) override;
+    HRESULT STDMETHODCALLTYPE UnlockBox() override;
+};
+
+/// A surface that is not part of a texture.
+class LoneSurface final : public ComObject<Image, IUnknown> {
+public:
+    LoneSurface(Backend& backend, const ImageDesc& desc) : ComObject(&backend.device, backend, desc) {}
+
+    IUnknown& counted() override { return *this; }
+    IUnknown& container() override { return swapChain ? *swapChain : backend().device; }
+    [[nodiscard]] bool blocksReset() const override { return pool() == D3DPOOL_DEFAULT && heldByProgram(); }
+
+    IUnknown* swapChain = nullptr;
+    Surface surface{*this, 0};
+
+private:
+    Tracking tracking_{backend(), *this};
+};
+
+/// Keeps a surface alive without adding to the count that the program sees.
+class SurfaceRef {
+public:
+    SurfaceRef(Surface* surface = nullptr) : image_(surface ? &surface->image() : nullptr), surface_(surface) {}
+    [[nodiscard]] Surface* get() const { return surface_; }
+    Surface* operator->() const { return surface_; }
+    explicit operator bool() const { return surface_ != nullptr; }
+
+private:
+    Ref<Image> image_;
+    Surface* surface_;
+};
+
+/// Refuses a null surface, and one of another device.
+Surface& surfaceOf(IDirect3DSurface9* surface, const Backend& backend);
+inline Box toBox(const D3DBOX& box) { return {box.Left, box.Top, box.Front, box.Right, box.Bottom, box.Back}; }
+
+} // namespace weft::d3d9
