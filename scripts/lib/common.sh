@@ -56,6 +56,6 @@ is_windows() {
 }
 
 build_dlls() {
-    build_targets "$1" d3d11 dxgi
+    build_targets "$1" d3d9 d3d11 dxgi
     cmake --install "build/$1" --component dist --prefix "$PWD/build/dist/$1" --strip
 }
