@@ -123,7 +123,9 @@ Function Builder::finish() {
     Function function{
         .lanes = machineLanes_, .nodes = {}, .schedule = {}, .data = std::move(data_), .localEnd = localEnd_};
     graph_.moveInto(function);
-    if (graph_.optimises()) removeDeadCode(function, variables_);
+    if (!graph_.optimises()) return function;
+    removeDeadCode(function, variables_);
+    reorder(function, variables_);
     return function;
 }
 

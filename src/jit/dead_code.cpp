@@ -7,8 +7,10 @@ namespace weft::jit {
 
 void removeDeadCode(Function& function, const std::vector<uint32_t>& variables) {
     const std::vector<Node>& nodes = function.nodes;
-    // A variable's stores are chained from the node of its address, which comes alive with its first live load.
-    std::vector<Id> nextStore(nodes.size());
+    // What comes alive together is chained: a variable's stores from the node of its address, and the other control
+    // nodes of a construct from its first.
+    std::vector<Id> chained(nodes.size());
+    std::vector<Id> enclosing(nodes.size());
     std::vector<bool> live(nodes.size());
     std::vector<Id> pending;
     const auto need = [&](Id id) {
@@ -17,25 +19,40 @@ void removeDeadCode(Function& function, const std::vector<uint32_t>& variables) 
             pending.push_back(id);
         }
     };
-    const auto isVariable = [&](const Node& address) {
-        return address.op == Op::LocalAddress &&
-               std::ranges::binary_search(variables, address.immediate, [](uint32_t a, uint32_t b) { return a < b; });
-    };
+    const auto chain = [&](Id first, Id id) { chained[id] = std::exchange(chained[first], id); };
 
+    Id construct = 0;
     for (const Id id : function.schedule) {
         const Node& node = nodes[id];
-        if (node.op == Op::Store && isVariable(nodes[node.arguments[0]]))
-            nextStore[id] = std::exchange(nextStore[node.arguments[0]], id);
-        else if (hasEffect(node.op))
+        enclosing[id] = construct;
+        if (node.op == Op::If || node.op == Op::Loop) {
+            construct = id;
+        } else if (node.op == Op::ExitIf) {
+            Id loop = construct;
+            while (nodes[loop].op != Op::Loop) loop = enclosing[loop];
+            chain(loop, id);
+        } else if (node.op == Op::Else || node.op == Op::EndIf || node.op == Op::EndLoop) {
+            chain(construct, id);
+            if (node.op != Op::Else) construct = enclosing[construct];
+        } else if (node.op == Op::Store && isVariable(nodes[node.arguments[0]], variables)) {
+            chain(node.arguments[0], id);
+        } else if (hasEffect(node.op)) {
             need(id);
+        }
     }
     while (!pending.empty()) {
         const Id id = pending.back();
         pending.pop_back();
-        need(nextStore[id]);
+        need(chained[id]);
+        need(enclosing[id]);
         for (const Id argument : nodes[id].arguments) need(argument);
     }
     std::erase_if(function.schedule, [&](Id id) { return !live[id]; });
+}
+
+bool isVariable(const Node& address, const std::vector<uint32_t>& variables) {
+    return address.op == Op::LocalAddress &&
+           std::ranges::binary_search(variables, static_cast<uint32_t>(address.immediate));
 }
 
 } // namespace weft::jit

@@ -66,7 +66,7 @@ enum class Op : uint8_t {
     InterleaveHigh, ///< a2 b2 a3 b3
     PackTo16,       ///< The lanes of a, then of b, saturated to signed 16 bits.
     PackTo8,        ///< The signed 16-bit halves of a, then of b, saturated to unsigned 8 bits.
-    ShuffleBytes,   ///< The bytes of a that the bytes of b number; zero where those are negative.
+    ShuffleBytes,   ///< The bytes of a that b numbers, or that `immediate` does within each lane; zero for a negative.
     DAdd,           ///< On the doubles that pairs of lanes hold, like the next three. These keep denormals.
     DMul,
     DDiv,
@@ -155,8 +155,25 @@ struct Function {
     uint32_t localEnd = sizeof(FrameHeader);
 };
 
-/// Drops what no effect needs. A store to one of `variables`, the offsets of locals that are only ever loaded and
-/// stored whole, is needed only if a load from it is.
+/// Visits the nodes whose values `user` needs. A lazy load is made where it is used, so its address is needed there.
+template <class Visit>
+void forEachUse(const Function& function, Id user, Visit visit) {
+    for (const Id argument : function.nodes[user].arguments) {
+        if (!argument) continue;
+        visit(argument);
+        const Node& node = function.nodes[argument];
+        if (!isLazy(node)) continue;
+        for (const Id part : node.arguments) {
+            if (part) visit(part);
+        }
+    }
+}
+
+/// `variables` are the sorted offsets of the locals that are only ever loaded and stored whole.
+bool isVariable(const Node& address, const std::vector<uint32_t>& variables);
+/// Drops what no effect needs, constructs too. A store to a variable is needed only if a load from it is.
 void removeDeadCode(Function& function, const std::vector<uint32_t>& variables);
+/// Changes the order of the schedule to one that runs faster.
+void reorder(Function& function, const std::vector<uint32_t>& variables);
 
 } // namespace weft::jit

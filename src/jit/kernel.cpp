@@ -66,7 +66,10 @@ Kernel::Kernel(const Function& function, Isa isa, std::string_view name) {
     if (dumpsCode()) dumpCode(name, {static_cast<const char*>(entry), layout.codeBytes});
 }
 
-void Kernel::Release::operator()(void* code) const { runtime().release(code); }
+void Kernel::Release::operator()(void* code) const {
+    // In a dump, an address must stand for one kernel only.
+    if (!dumpsCode()) runtime().release(code);
+}
 
 FloatMode::FloatMode() : saved_(_mm_getcsr()) { _mm_setcsr(kFlushingMode); }
 

@@ -424,11 +424,19 @@ private:
         emit_.bind(last);
     }
 
+    void jumpIf(bool outcome, const asmjit::Label& target) {
+        if (!isConstant(0) || !isConstant(1))
+            emit_(Inst::jccFromCond(outcome ? compare() : x86::negateCond(compare())), target);
+        else if (holds(static_cast<Test>(node_.detail), static_cast<uint32_t>(source(0).immediate),
+                       static_cast<uint32_t>(source(1).immediate)) == outcome)
+            emit_(Inst::kIdJmp, target);
+    }
+
     void control() {
         switch (node_.op) {
         case Op::If: {
             const asmjit::Label end = emit_.newLabel();
-            emit_(Inst::jccFromCond(x86::negateCond(compare())), end);
+            jumpIf(false, end);
             constructs_.push_back({{}, end, registers_.holders(), false});
             return;
         }
@@ -450,9 +458,8 @@ private:
         case Op::ExitIf: {
             const Construct& loop =
                 *std::find_if(constructs_.rbegin(), constructs_.rend(), [](const Construct& c) { return c.isLoop; });
-            if (opAt(position_ + 1) == Op::EndLoop)
-                return emit_(Inst::jccFromCond(x86::negateCond(compare())), loop.start);
-            return emit_(Inst::jccFromCond(compare()), loop.end);
+            const bool isLast = opAt(position_ + 1) == Op::EndLoop;
+            return jumpIf(!isLast, isLast ? loop.start : loop.end);
         }
         default:
             if (node_.op == Op::EndLoop && opAt(position_ - 1) != Op::ExitIf)

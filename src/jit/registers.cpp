@@ -9,23 +9,9 @@
 
 namespace weft::jit {
 
-template <class Visit>
-void Registers::forEachUse(Id user, Visit visit) const {
-    for (const Id argument : function_.nodes[user].arguments) {
-        if (!argument) continue;
-        visit(argument);
-        // A lazy load is made here, so its address is needed here.
-        const Node& node = function_.nodes[argument];
-        if (!isLazy(node)) continue;
-        for (const Id part : node.arguments) {
-            if (part) visit(part);
-        }
-    }
-}
-
 Registers::Registers(const Function& function, Emitter& emit)
     : function_(function), emit_(emit), values_(function.nodes.size()) {
-    for (const Id id : function.schedule) forEachUse(id, [&](Id used) { ++values_[used].endUse; });
+    for (const Id id : function.schedule) forEachUse(function_, id, [&](Id used) { ++values_[used].endUse; });
     uint32_t total = 0;
     for (ValueState& value : values_) {
         const uint32_t count = value.endUse;
@@ -34,7 +20,7 @@ Registers::Registers(const Function& function, Emitter& emit)
     }
     uses_.resize(total);
     for (uint32_t position = 0; position < function.schedule.size(); ++position)
-        forEachUse(function.schedule[position], [&](Id used) { uses_[values_[used].endUse++] = position; });
+        forEachUse(function_, function.schedule[position], [&](Id used) { uses_[values_[used].endUse++] = position; });
 }
 
 // A value that a loop uses but does not define must last until the loop ends.
@@ -56,7 +42,7 @@ std::vector<uint32_t> Registers::findLiveEnds() const {
         const Op op = function_.nodes[schedule[position]].op;
         if (op == Op::Loop) loops.push_back(position);
         if (op == Op::EndLoop) loops.pop_back();
-        forEachUse(schedule[position], [&](Id used) {
+        forEachUse(function_, schedule[position], [&](Id used) {
             const auto outermost = std::ranges::upper_bound(loops, defined[used]);
             ends[used] = std::max(ends[used], outermost == loops.end() ? position : loopEnds[*outermost]);
         });
@@ -98,7 +84,7 @@ void Registers::begin(uint32_t position) {
 void Registers::end() {
     if (const uint32_t home = values_[current_].home)
         emit_.move(function_.nodes[current_].type, emit_.frame(home), regOf(current_));
-    forEachUse(current_, [&](Id used) {
+    forEachUse(function_, current_, [&](Id used) {
         if (inRegister(used) && dies(used)) drop(used);
     });
     pinned_ = {};
@@ -224,7 +210,7 @@ x86::Mem Registers::address(const Node& node) {
 }
 
 x86::Reg Registers::define() {
-    forEachUse(current_, [&](Id used) {
+    forEachUse(function_, current_, [&](Id used) {
         if (!inRegister(used) || !dies(used)) return;
         pinned_[bankIndex(used)] &= ~(1U << values_[used].reg);
         drop(used);

@@ -53,8 +53,6 @@ private:
         bool evicted = false;
     };
 
-    template <class Visit>
-    void forEachUse(Id user, Visit visit) const;
     [[nodiscard]] size_t bankIndex(Id id) const { return static_cast<size_t>(emit_.bankOf(function_.nodes[id].type)); }
     [[nodiscard]] x86::Reg regOf(Id id) const;
     [[nodiscard]] std::vector<uint32_t> findLiveEnds() const;

@@ -41,7 +41,7 @@ void Join::resume(const std::vector<bool>& uniform) {
 
 void Join::clear() {
     lanes_.set(false);
-    isFirst_ = true;
+    expectFirst();
 }
 
 } // namespace weft::shader

@@ -12,6 +12,8 @@ public:
 
     /// For a join that lanes may reach in any iteration of a loop: no arrival is known to be the first.
     void expectRepeats() { isFirst_ = false; }
+    /// For an arrival that excludes all those before it.
+    void expectFirst() { isFirst_ = true; }
     /// Keeps the machine's cells for these lanes.
     void arrive(jit::Mask lanes);
     /// Gives the machine the lanes that have arrived, and their cells. `uniform` may name cells whose lanes are equal.

@@ -18,9 +18,10 @@ bool opens(Opcode opcode) { return opcode == Opcode::If || opcode == Opcode::Loo
 bool closes(Opcode opcode) {
     return opcode == Opcode::Endif || opcode == Opcode::Endloop || opcode == Opcode::Endswitch;
 }
+bool continues(Opcode opcode) { return opcode == Opcode::Continue || opcode == Opcode::Continuec; }
 bool jumps(Opcode opcode) {
-    return opcode == Opcode::Break || opcode == Opcode::Breakc || opcode == Opcode::Continue ||
-           opcode == Opcode::Continuec || opcode == Opcode::Ret || opcode == Opcode::Retc;
+    return opcode == Opcode::Break || opcode == Opcode::Breakc || continues(opcode) || opcode == Opcode::Ret ||
+           opcode == Opcode::Retc;
 }
 bool calls(Opcode opcode) { return opcode == Opcode::Call || opcode == Opcode::Callc; }
 
@@ -75,6 +76,7 @@ private:
         Join* onContinue = nullptr;
         Join* onReturn = nullptr;
         bool isMain = false;
+        bool breakEndsLoop = false; ///< No lane of the innermost loop waits anywhere but at its end.
     };
 
     void collectWrites(Code code, std::vector<uint32_t>& cells, std::vector<const Instruction*>& visited) {
@@ -132,7 +134,9 @@ private:
         const Instruction& instruction = code[0];
         if (opens(instruction.opcode)) {
             const Code body = bodyOf(code.subspan(1));
-            if (instruction.opcode == Opcode::If)
+            if (instruction.opcode == Opcode::If && body.size() == 1 && body[0].opcode == Opcode::Break)
+                breakOut(condition(instruction));
+            else if (instruction.opcode == Opcode::If)
                 ifElse(condition(instruction), body);
             else if (instruction.opcode == Opcode::Loop)
                 loop(body);
@@ -142,7 +146,7 @@ private:
         }
         switch (instruction.opcode) {
         case Opcode::Break:
-        case Opcode::Breakc: jump(*targets_.onBreak, condition(instruction)); break;
+        case Opcode::Breakc: breakOut(condition(instruction)); break;
         case Opcode::Continue:
         case Opcode::Continuec: jump(*targets_.onContinue, condition(instruction)); break;
         case Opcode::Ret:
@@ -166,16 +170,26 @@ private:
         ++jumpCount_;
     }
 
+    void breakOut(Mask taken) {
+        if (!targets_.breakEndsLoop || !isUniform(taken) || taken.isConstant()) return jump(*targets_.onBreak, taken);
+        builder_.when(any(taken), [&] {
+            targets_.onBreak->arrive(machine_.active());
+            builder_.exitIf(any(true));
+        });
+    }
+
     /// Runs `body` for these lanes, if there are any, and leaves the machine's cells as they were.
     template <class Body>
     void branch(Mask lanes, bool flat, Body body) {
         if (lanes.is(0)) return;
         const std::vector<Int> cells = machine_.cells();
+        const bool endsLoop = std::exchange(targets_.breakEndsLoop, false);
         machine_.setActive(lanes);
         if (flat)
             body();
         else
             builder_.when(any(lanes), body);
+        targets_.breakEndsLoop = endsLoop;
         machine_.cells() = cells;
     }
 
@@ -187,11 +201,21 @@ private:
                 return isArithmetic(instruction.opcode) || jumps(instruction.opcode) ||
                        instruction.opcode == Opcode::Else || instruction.opcode == Opcode::Discard;
             });
+        if (taken.isConstant()) return block(taken.is(0) ? second : first, nullptr, false);
         const Mask entered = machine_.active();
         const uint32_t jumpsBefore = jumpCount_;
         Join end(machine_, writtenBy(body), flat);
-        branch(entered & ~taken, flat || second.empty(), [&] { block(second, &end, !flat); });
-        branch(entered & taken, flat, [&] { block(first, &end, !flat); });
+        if (isUniform(taken) && !flat) {
+            const auto alone = [&](Code code) {
+                end.expectFirst();
+                branch(entered, true, [&] { block(code, &end, true); });
+            };
+            builder_.either(
+                any(taken), [&] { alone(first); }, [&] { alone(second); });
+        } else {
+            branch(entered & ~taken, flat || second.empty(), [&] { block(second, &end, !flat); });
+            branch(entered & taken, flat, [&] { block(first, &end, !flat); });
+        }
         end.resume();
         if (jumpCount_ == jumpsBefore) machine_.setActive(entered);
     }
@@ -221,8 +245,7 @@ private:
         end.resume();
         const bool escapes = std::ranges::any_of(body, [&](const Instruction& instruction) {
             const Opcode opcode = instruction.opcode;
-            return opcode == Opcode::Ret || opcode == Opcode::Retc ||
-                   (continuesOutside && (opcode == Opcode::Continue || opcode == Opcode::Continuec));
+            return opcode == Opcode::Ret || opcode == Opcode::Retc || (continuesOutside && continues(opcode));
         });
         if (escapes) return;
         machine_.setActive(entered);
@@ -240,6 +263,7 @@ private:
         const Targets outer = targets_;
         targets_.onBreak = &end;
         targets_.onContinue = &start;
+        targets_.breakEndsLoop = std::ranges::none_of(body, continues, &Instruction::opcode);
 
         start.arrive(entered);
         builder_.repeat([&] {
@@ -247,7 +271,7 @@ private:
             start.clear();
             // A discarded pixel must not keep the loop going.
             if (const Mask alive = machine_.alive(); !alive.isConstant())
-                jump(end, splat(choose(any(alive & machine_.active()), 1, 0)) == 0);
+                breakOut(splat(choose(any(alive & machine_.active()), 1, 0)) == 0);
             block(body, &start, true);
             return any(start.lanes());
         });

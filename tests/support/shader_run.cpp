@@ -11,18 +11,21 @@ using namespace jit;
 
 class RowEnvironment final : public shader::Environment {
 public:
-    explicit RowEnvironment(const Int4& row) : row_(row) {}
+    RowEnvironment(Builder& builder, const Int4& row) : builder_(builder), row_(row) {}
 
     Int input(shader::File /*file*/, Int /*vertex*/, uint32_t reg, uint32_t component) override {
         return row_[component] + reg;
     }
     Int4 constant(uint32_t /*slot*/, Int index) override {
-        const auto word = [&](uint32_t i) { return select(lessUnsigned(index, 8), index * 100 + i, 0); };
+        // Like real constants, these are not known while the shader is translated.
+        const Int zero = builder_.loadSplat<Int>(builder_.data(std::array{0U}));
+        const auto word = [&](uint32_t i) { return select(lessUnsigned(index, 8), index * 100 + i + zero, 0); };
         return {word(0), word(1), word(2), word(3)};
     }
     void execute(const shader::Instruction& /*instruction*/, shader::Machine& /*machine*/) override {}
 
 private:
+    Builder& builder_;
     Int4 row_;
 };
 
@@ -31,7 +34,7 @@ Int4 shade(Builder& builder, std::string_view body, const Int4& row) {
         "ps_5_0\n dcl_constantbuffer cb0[8], dynamicIndexed\n dcl_input_ps constant v0.xyzw\n dcl_output o0.xyzw\n"
         "dcl_temps 8\n" +
         std::string(body)));
-    RowEnvironment environment(row);
+    RowEnvironment environment(builder, row);
     shader::Machine machine(builder, program, environment);
     translate(machine, environment);
     Int4 output;

@@ -1,0 +1,242 @@
+#include "jit/ir.h"
+
+#include <algorithm>
+#include <queue>
+#include <unordered_map>
+#include <utility>
+
+namespace weft::jit {
+namespace {
+
+// Time is counted in operations. These figures did best on the benchmark's kernels, and none is delicate.
+constexpr int kPerCycle = 3;
+constexpr int kHiddenDelay = 48; ///< What the CPU hides by itself.
+constexpr int kRecent = 48;      ///< A value that is used again this soon stays in its register.
+constexpr int kCandidates = 16;
+// Penalties, where 1 is a step away from the order in which the code was written.
+constexpr int kStallPenalty = 16;
+constexpr int kRegisterPenalty = 10;
+constexpr int kMostUrgency = 48;
+
+/// In cycles, on a typical CPU.
+int latencyOf(const Node& node) {
+    switch (node.op) {
+    case Op::FDiv:
+    case Op::DDiv: return 12;
+    case Op::FSqrt: return 16;
+    case Op::Gather:
+    case Op::GatherPairs: return 22;
+    case Op::Lane:
+    case Op::HalfToFloat:
+    case Op::FloatToHalf:
+    case Op::Load:
+    case Op::LoadSplat: return 7;
+    case Op::LoadQuad: return node.arguments[2] ? 2 : 7;
+    case Op::Splat:
+    case Op::MaskBits:
+    case Op::Compress: return 5;
+    case Op::FMin:
+    case Op::FMax: return 1;
+    case Op::MulAdd:
+    case Op::MulSub:
+    case Op::NegatedMulAdd: return 4;
+    case Op::Mul:
+    case Op::Mul16:
+    case Op::MulHigh16: return 3;
+    default: return (node.op >= Op::FAdd && node.op <= Op::ToFloat) || isOnDoubles(node.op) ? 3 : 1;
+    }
+}
+
+/// How much time it takes from the operations around it.
+int costOf(const Node& node, uint32_t lanes) {
+    if (node.op == Op::Gather) return static_cast<int>(lanes) * 2;
+    return node.op == Op::GatherPairs ? static_cast<int>(lanes) : 1;
+}
+
+/// Orders the nodes of each stretch of code, from its end backwards, so that long chains of latency have other work
+/// beside them, and values are otherwise made just before they are needed. A CPU looks only some dozens of operations
+/// ahead for that itself.
+class Scheduler {
+public:
+    Scheduler(Function& function, const std::vector<uint32_t>& variables)
+        : function_(function), schedule_(function.schedule), variables_(variables),
+          unitOf_(function.nodes.size(), kNone), usedAt_(function.nodes.size(), -kRecent - 1) {}
+
+    void run() {
+        size_t position = 0;
+        region(position);
+    }
+
+private:
+    static constexpr uint32_t kNone = ~0U;
+
+    /// A node, or a whole construct.
+    struct Unit {
+        uint32_t first = 0; ///< Positions in the schedule.
+        uint32_t end = 0;
+        int cost = 0;
+        int latency = 0;
+        int depth = 0;    ///< The longest chain that leads to it.
+        int wantedAt = 0; ///< The earliest time, counted from the end, at which it delays nothing.
+        uint32_t firstEdge = 0;
+        uint32_t endEdge = 0;
+        uint32_t waitingFor = 0; ///< Later units that depend on it and have no place yet.
+        bool placed = false;
+    };
+    struct Edge {
+        uint32_t from;
+        int latency;
+    };
+    struct Accesses {
+        uint32_t lastStore = kNone;
+        std::vector<uint32_t> loadsSince;
+    };
+
+    [[nodiscard]] const Node& at(size_t position) const { return function_.nodes[schedule_[position]]; }
+
+    /// Schedules up to the end of the enclosing construct. Returns whether something in it leaves an enclosing loop.
+    bool region(size_t& position) {
+        std::vector<Unit> units;
+        bool exits = false;
+        while (position < schedule_.size()) {
+            const Op op = at(position).op;
+            if (op == Op::Else || op == Op::EndIf || op == Op::EndLoop) break;
+            const auto first = static_cast<uint32_t>(position++);
+            bool isBarrier = op == Op::ExitIf || op == Op::Yield;
+            if (op == Op::If || op == Op::Loop) {
+                do isBarrier |= region(position) && op == Op::If;
+                while (at(position++).op == Op::Else);
+            }
+            exits |= isBarrier;
+            if (isBarrier)
+                order(std::exchange(units, {}));
+            else
+                units.push_back({first, static_cast<uint32_t>(position)});
+        }
+        order(std::move(units));
+        return exits;
+    }
+
+    /// Each part of each variable is apart from all other memory.
+    [[nodiscard]] uint32_t memoryOf(const Node& access) const {
+        const Node& base = function_.nodes[access.arguments[0]];
+        return isVariable(base, variables_) ? base.immediate + access.immediate : 0;
+    }
+
+    void link(std::vector<Unit>& units) {
+        edges_.clear();
+        std::unordered_map<uint32_t, Accesses> memory;
+        for (uint32_t index = 0; index < units.size(); ++index) {
+            Unit& unit = units[index];
+            unit.firstEdge = static_cast<uint32_t>(edges_.size());
+            const auto after = [&](uint32_t from, bool needsValue) {
+                if (from == kNone || from == index) return;
+                edges_.push_back({from, needsValue ? units[from].latency : 0});
+                ++units[from].waitingFor;
+                unit.depth = std::max(unit.depth, units[from].depth + units[from].cost + edges_.back().latency);
+            };
+            for (uint32_t position = unit.first; position < unit.end; ++position) {
+                const Node& node = at(position);
+                unit.cost += costOf(node, function_.lanes);
+                forEachUse(function_, schedule_[position], [&](Id used) { after(unitOf_[used], true); });
+                if (node.op < Op::Load || node.invariant || (node.op >= Op::If && node.op != Op::Yield)) continue;
+                Accesses& accesses = memory[memoryOf(node)];
+                after(accesses.lastStore, !hasEffect(node.op));
+                if (!hasEffect(node.op)) {
+                    accesses.loadsSince.push_back(index);
+                    continue;
+                }
+                for (const uint32_t load : std::exchange(accesses.loadsSince, {})) after(load, false);
+                accesses.lastStore = index;
+            }
+            unit.endEdge = static_cast<uint32_t>(edges_.size());
+            unit.latency = latencyOf(at(unit.first)) * kPerCycle - 1;
+            unitOf_[schedule_[unit.first]] = index;
+        }
+        for (const Unit& unit : units) unitOf_[schedule_[unit.first]] = kNone;
+    }
+
+    /// How many more registers are busy before the unit than after it.
+    [[nodiscard]] int pressureOf(const Unit& unit) const {
+        const Id id = schedule_[unit.first];
+        int change = clock_ - usedAt_[id] <= kRecent ? -1 : 0;
+        for (const Id argument : function_.nodes[id].arguments) {
+            const Node& node = function_.nodes[argument];
+            change += node.op > Op::DataAddress && node.type <= Type::Mask && clock_ - usedAt_[argument] > kRecent;
+        }
+        return change;
+    }
+
+    /// Chooses among the units that were written last, and the one at the end of the longest chain.
+    [[nodiscard]] uint32_t choose(const std::vector<Unit>& units, const std::vector<uint32_t>& ready, uint32_t deepest,
+                                  int now, int remaining) const {
+        const auto urgency = [&](uint32_t index) {
+            return std::clamp(units[index].depth - remaining, 0, kMostUrgency);
+        };
+        const auto penalty = [&](uint32_t index) {
+            const int stall = std::max(units[index].wantedAt - now - kHiddenDelay, 0);
+            return stall * kStallPenalty + pressureOf(units[index]) * kRegisterPenalty - urgency(index);
+        };
+        uint32_t best = deepest;
+        int least = penalty(deepest) + kCandidates;
+        const int bound = -kRegisterPenalty - urgency(deepest);
+        for (int age = 0; age < std::min<int>(kCandidates, std::ssize(ready)) && bound + age < least; ++age) {
+            const uint32_t index = ready.rbegin()[age];
+            if (const int found = penalty(index) + age; found < least) std::tie(best, least) = std::pair(index, found);
+        }
+        return best;
+    }
+
+    void order(std::vector<Unit> units) {
+        if (units.size() < 3) return;
+        link(units);
+        std::vector<uint32_t> ready;
+        std::priority_queue<std::pair<int, uint32_t>> deepest;
+        const auto release = [&](uint32_t index) {
+            ready.insert(std::ranges::upper_bound(ready, index), index);
+            deepest.emplace(units[index].depth, index);
+        };
+        int remaining = 0;
+        for (uint32_t index = 0; index < units.size(); ++index) {
+            remaining += units[index].cost;
+            if (units[index].waitingFor == 0) release(index);
+        }
+
+        std::vector<Id> reversed;
+        reversed.reserve(units.back().end - units.front().first);
+        for (int now = 0; !ready.empty();) {
+            while (units[deepest.top().second].placed) deepest.pop();
+            const uint32_t best = choose(units, ready, deepest.top().second, now, remaining);
+            ready.erase(std::ranges::lower_bound(ready, best));
+
+            Unit& unit = units[best];
+            unit.placed = true;
+            const int started = std::max(now, unit.wantedAt) + unit.cost;
+            now = std::max(now, unit.wantedAt - kHiddenDelay) + unit.cost;
+            remaining -= unit.cost;
+            clock_ += static_cast<int>(unit.end - unit.first);
+            for (const Id argument : at(unit.first).arguments) usedAt_[argument] = clock_;
+            for (uint32_t position = unit.end; position-- > unit.first;) reversed.push_back(schedule_[position]);
+            for (uint32_t i = unit.firstEdge; i < unit.endEdge; ++i) {
+                Unit& source = units[edges_[i].from];
+                source.wantedAt = std::max(source.wantedAt, started + edges_[i].latency);
+                if (--source.waitingFor == 0) release(edges_[i].from);
+            }
+        }
+        std::ranges::reverse_copy(reversed, schedule_.begin() + units.front().first);
+    }
+
+    Function& function_;
+    std::vector<Id>& schedule_;
+    const std::vector<uint32_t>& variables_;
+    std::vector<uint32_t> unitOf_;
+    std::vector<int> usedAt_;
+    std::vector<Edge> edges_;
+    int clock_ = 0;
+};
+
+} // namespace
+
+void reorder(Function& function, const std::vector<uint32_t>& variables) { Scheduler(function, variables).run(); }
+
+} // namespace weft::jit
