@@ -16,7 +16,7 @@ uint32_t indexAt(const Draw& draw, uint32_t position) {
 }
 
 bool canBeCut(const Draw& draw, const Shape& shape) {
-    return draw.indexBytes != 0 && shape.isStrip() && draw.topology != Topology::TriangleFan;
+    return draw.indexBytes != 0 && draw.cutsStrips && shape.isStrip() && draw.topology != Topology::TriangleFan;
 }
 
 uint32_t cutIndexOf(const Draw& draw) { return draw.indexBytes == 2 ? 0xffff : ~0U; }

@@ -51,6 +51,7 @@ struct Draw {
     const std::byte* indices = nullptr;    ///< The draw's first.
     uint32_t indicesInBuffer = 0;          ///< From there on. Any further ones are zero.
     uint32_t indexBytes = 0;               ///< 0 for a draw that is not indexed.
+    bool cutsStrips = true;
     uint32_t baseVertex = 0;
     uint32_t baseInstance = 0;
     uint32_t number = 0; ///< Within its pass.

@@ -192,6 +192,7 @@ void Renderer::bindGeometry(const State& state, const DrawCall& call, Draw& draw
     const uint32_t shift = binding.format == Format::R32_UINT ? 2 : 1;
     const auto [data, size] = from(binding.buffer, binding.offset + (uint64_t{call.first} << shift));
     draw.indexBytes = 1U << shift;
+    draw.cutsStrips = binding.cutsStrips;
     draw.indices = data;
     draw.indicesInBuffer = size >> shift;
 }

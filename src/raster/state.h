@@ -47,6 +47,7 @@ struct IndexBufferBinding {
     Resource* buffer = nullptr;
     Format format = Format::UNKNOWN;
     uint32_t offset = 0;
+    bool cutsStrips = true; ///< The greatest index ends a strip. In Direct3D 9 it is a vertex like any other.
     bool operator==(const IndexBufferBinding&) const = default;
 };
 
