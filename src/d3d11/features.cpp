@@ -53,7 +53,7 @@ D3D11_FEATURE_DATA_D3D11_OPTIONS options(BOOL level10, BOOL level11) {
             .ConstantBufferOffsetting = TRUE,
             .MapNoOverwriteOnDynamicConstantBuffer = TRUE,
             .MapNoOverwriteOnDynamicBufferSRV = level10,
-            .MultisampleRTVWithForcedSampleCountOne = FALSE,
+            .MultisampleRTVWithForcedSampleCountOne = level10,
             .SAD4ShaderInstructions = level11,
             .ExtendedDoublesShaderInstructions = level11,
             .ExtendedResourceSharing = level10};

@@ -139,9 +139,9 @@ D3D11_RASTERIZER_DESC2 normalized(D3D11_RASTERIZER_DESC2 desc, D3D_FEATURE_LEVEL
     require(isBetween(desc.FillMode, D3D11_FILL_WIREFRAME, D3D11_FILL_SOLID), "the fill mode is unknown");
     require(isBetween(desc.CullMode, D3D11_CULL_NONE, D3D11_CULL_BACK), "the cull mode is unknown");
     require(desc.ForcedSampleCount == 0 ||
-                (level >= D3D_FEATURE_LEVEL_11_0 && std::has_single_bit(desc.ForcedSampleCount) &&
-                 desc.ForcedSampleCount <= raster::kMaxSamples),
-            "a forced sample count is 1, 2, 4 or 8, from feature level 11_0");
+                (level >= D3D_FEATURE_LEVEL_10_0 && std::has_single_bit(desc.ForcedSampleCount) &&
+                 desc.ForcedSampleCount <= (level >= D3D_FEATURE_LEVEL_11_0 ? raster::kMaxForcedSamples : 1)),
+            "a forced sample count is 1 from feature level 10_0, or 2, 4, 8 or 16 from 11_0");
     require(desc.ConservativeRaster == D3D11_CONSERVATIVE_RASTERIZATION_MODE_OFF,
             "conservative rasterization is not supported");
     return desc;

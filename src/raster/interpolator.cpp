@@ -52,6 +52,19 @@ Float Interpolator::varying(uint32_t varying, const Place& place, bool perspecti
     return mulAdd(third, change(2, word), mulAdd(second, change(1, word), atFirstCorner(word)));
 }
 
+Mask Interpolator::covers(const Place& place) const {
+    const auto at = [&](uint32_t corner, uint32_t word) { return spread(load(corner % 3, word), word); };
+    Mask inside = true;
+    for (uint32_t i = 0; i < 3; ++i) {
+        const Float x = at(i + 1, kX) - at(i, kX);
+        const Float y = at(i + 1, kY) - at(i, kY);
+        const Float side = differenceOfProducts(x, place[1] - at(i, kY), y, place[0] - at(i, kX));
+        const Mask topOrLeft = (y < 0.0F) | ((y == 0.0F) & (x > 0.0F));
+        inside = inside & ((side > 0.0F) | ((side == 0.0F) & topOrLeft));
+    }
+    return inside;
+}
+
 Float Interpolator::depth(const Place& place, Format format, const Parameters& parameters) const {
     const auto toCorner = [&](uint32_t corner) {
         return std::array{change(corner, kX), change(corner, kY), change(corner, kZ)};

@@ -19,6 +19,8 @@ public:
     [[nodiscard]] jit::Float varying(uint32_t varying, const Place& place, bool perspective) const;
     [[nodiscard]] jit::Float depth(const Place& place, Format format, const Parameters& parameters) const;
     [[nodiscard]] jit::Float w(const Place& place) const { return area() / scaledReciprocalW(place); }
+    /// By the rasterizer's rule, and as exactly, for a place in 256ths.
+    [[nodiscard]] jit::Mask covers(const Place& place) const;
     /// The weights of the second and third corners.
     [[nodiscard]] std::array<jit::Float, 2> weights(const Place& place, bool perspective) const;
 

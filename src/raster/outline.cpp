@@ -53,6 +53,28 @@ int32_t boundaryAt(const Vertex& end, bool yMajor, bool forwards) {
     return centre + (takesPixel == forwards ? -128 : 128);
 }
 
+/// A rectangle that reaches as far as the filter: a pixel to each side, and half a pixel past each end.
+Outline outlineSmoothLine(const Vertex& from, const Vertex& to, const Vertex& leading, const VaryingLayout& varyings,
+                          Arena& memory) {
+    const double length = std::hypot(double{to.x} - from.x, double{to.y} - from.y);
+    const double x = (double{to.x} - from.x) / length;
+    const double y = (double{to.y} - from.y) / length;
+    const auto snap = [](double pixels) { return toPixels(toFixed(pixels)); };
+    const auto corner = [&](const Vertex* end, double outwards, double across) {
+        auto* vertex = reinterpret_cast<Vertex*>(memory.allocate(varyings.vertexBytes() + 4 * sizeof(float)));
+        std::memcpy(vertex, end, varyings.vertexBytes());
+        shift(vertex, snap(x * outwards - y * across), snap(y * outwards + x * across));
+        const double pastStart = outwards < 0 ? outwards : length + outwards;
+        const std::array<float, 4> distances{static_cast<float>(across), static_cast<float>(pastStart),
+                                             static_cast<float>(pastStart - length)};
+        std::ranges::copy(distances, varyingsOf(*vertex) + firstLineDistance(varyings));
+        return vertex;
+    };
+    const Vertex* start = along(from, to, 0, leading, varyings, memory);
+    const Vertex* end = along(from, to, 1, leading, varyings, memory);
+    return {corner(start, -0.5, -1), corner(end, 0.5, -1), corner(end, 0.5, 1), corner(start, -0.5, 1)};
+}
+
 } // namespace
 
 Outline outlinePoint(const Vertex& centre, const VaryingLayout& varyings, Arena& memory) {
@@ -65,6 +87,8 @@ std::optional<Outline> outlineLine(const Vertex& from, const Vertex& to, const V
     const double x = double{to.x} - from.x;
     const double y = double{to.y} - from.y;
     if (x == 0 && y == 0) return std::nullopt;
+    if (rasterizer.antialiasedLines && !rasterizer.multisample)
+        return outlineSmoothLine(from, to, leading, varyings, memory);
 
     std::array<double, 2> ends{0, 1};
     std::array<float, 2> side{};

@@ -22,6 +22,15 @@ int32_t sampleReachOf(uint32_t samples) {
 
 } // namespace
 
+CoverageRule coverageRuleOf(const RasterizerDesc& rasterizer, uint32_t samples, uint32_t cornerCount) {
+    const bool lines = cornerCount == 2 || (cornerCount == 3 && rasterizer.wireframe);
+    const bool byPixel = lines && !rasterizer.multisample;
+    const bool forced = rasterizer.forcedSampleCount != 0;
+    return {.pattern = forced ? rasterizer.forcedSampleCount : static_cast<uint8_t>(byPixel && samples > 1),
+            .forced = forced,
+            .smoothLines = byPixel && rasterizer.antialiasedLines};
+}
+
 DrawParameters makeParameters(const State& state, const Framebuffer& framebuffer, uint32_t cornerCount,
                               uint32_t viewportIndex) {
     const RasterizerDesc& rasterizer = descOrDefault(state.rasterizer);
@@ -44,7 +53,7 @@ DrawParameters makeParameters(const State& state, const Framebuffer& framebuffer
             .minDepth = std::min(viewport.minDepth, viewport.maxDepth),
             .maxDepth = std::max(viewport.minDepth, viewport.maxDepth),
             .bounds = bounds,
-            .sampleReach = sampleReachOf(framebuffer.formats.samples),
+            .sampleReach = sampleReachOf(std::max(framebuffer.formats.samples, rasterizer.forcedSampleCount)),
             .depthPlanes = rasterizer.depthClip ? kNear | kFar : 0U,
             .keepClockwise = keeps(false),
             .keepCounterClockwise = keeps(true),

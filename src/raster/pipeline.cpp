@@ -10,8 +10,9 @@
 namespace weft::raster {
 namespace {
 
-uint8_t sampleMaskOf(const State& state, const TargetFormats& formats) {
-    return static_cast<uint8_t>(state.blend.sampleMask & ((1U << formats.samples) - 1));
+uint8_t sampleMaskOf(const State& state, const PipelineContext& context) {
+    if (context.coverage.forced && state.targets == Targets{}) return 1;
+    return static_cast<uint8_t>(state.blend.sampleMask & ((1U << context.formats.samples) - 1));
 }
 
 /// A test that writes nothing, and passes all that `test` would, even against depths that `test` has yet to update.
@@ -28,7 +29,10 @@ struct PixelPlan {
     PixelPlan(const State& state, const PipelineContext& context)
         : test(descOrDefault(state.depthStencil.state), state.targets.depthStencil), earlyTest(test) {
         key.formats = context.formats;
-        key.sampleMask = sampleMaskOf(state, context.formats);
+        key.coverage = context.coverage;
+        const format::Numeric numeric = format::info(key.formats.colors[0]).channels[0].numeric;
+        if (numeric == format::Numeric::Uint || numeric == format::Numeric::Sint) key.coverage.smoothLines = false;
+        key.sampleMask = sampleMaskOf(state, context);
         const Shader* shader = state.stage(Stage::Pixel).shader;
         if (!shader) return;
 
@@ -37,8 +41,8 @@ struct PixelPlan {
         const bool kills = usage.discards || usage.writesCoverage || key.alphaToCoverage;
         const bool hasEffects = !usage.uavs.empty();
         const bool runsOnHidden = (usage.writesDepth || hasEffects) && test.usesTarget();
-        key.testsLate =
-            !shader->program().forceEarlyDepthStencil && (runsOnHidden || (kills && (test.writes() || context.counts)));
+        key.testsLate = !shader->program().forceEarlyDepthStencil &&
+                        (runsOnHidden || (kills && (test.writes() || (context.counts && !key.coverage.forced))));
         if (key.testsLate) {
             key.lateTest = test;
             earlyTest = runsOnHidden ? DepthTest{} : conservative(test);
@@ -94,7 +98,8 @@ Rasterization planRasterization(KernelCache& cache, const PixelPlan& plan, bool 
                                           : plan.shading == Shading::Deferred ? RasterOutput::Visibility
                                                                               : fragments,
                                 .cutsBlocks = cutsBlocks,
-                                .counts = counts};
+                                .counts = counts,
+                                .coverage = {plan.key.coverage.pattern, plan.key.coverage.forced}};
             result.kernels[blocks][cutsBlocks] =
                 cache.find(CacheKey("raster") << key, Width::Block,
                            [key](jit::Builder& builder) { buildRasterKernel(builder, key); });
@@ -146,7 +151,7 @@ void appendPipelineKey(CacheKey& key, const State& state, const PipelineContext&
     const auto idOf = [](const auto* object) { return object ? object->id() : 0; };
     const View* depth = state.targets.depthStencil;
     key << std::array{idOf(state.inputLayout), idOf(state.blend.state), idOf(state.depthStencil.state)} << context
-        << std::array<uint8_t, 3>{sampleMaskOf(state, context.formats), depth && depth->desc().readOnlyDepth,
+        << std::array<uint8_t, 3>{sampleMaskOf(state, context), depth && depth->desc().readOnlyDepth,
                                   depth && depth->desc().readOnlyStencil};
 }
 

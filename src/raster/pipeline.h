@@ -1,5 +1,6 @@
 #pragma once
 
+#include "raster/sample_pattern.h"
 #include "raster/stages.h"
 #include "raster/tile_layout.h"
 
@@ -38,6 +39,7 @@ struct Rasterization {
 struct PipelineContext {
     TargetFormats formats;
     bool counts = false;
+    CoverageRule coverage;
 };
 
 /// The kernels for one combination of state. Pipelines that agree in a part of it share that part's kernels.

@@ -2,7 +2,7 @@
 
 #include "raster/blend.h"
 #include "raster/interpolator.h"
-#include "raster/sample_pattern.h"
+#include "raster/outline.h"
 #include "raster/stage_environment.h"
 
 #include <algorithm>
@@ -49,7 +49,7 @@ public:
     PixelEnvironment(Builder& builder, const BoundShader& shader, const PixelKey& key, const Parameters& parameters,
                      const PixelVector& pixels, std::optional<Scalar> sample)
         : StageEnvironment(builder, shader, builder.load<Pointer>(builder.argument(0) + offsetof(Draw, pixelSlots)),
-                           key.formats.samples),
+                           key.rasterizerSamples()),
           key_(key), parameters_(parameters), pixels_(pixels), sample_(sample), varyings_(findVaryings(program())) {
         // Made here, so that they serve every branch of the shader.
         static_cast<void>(pixels.triangles.weights(pixels.centre, true));
@@ -78,9 +78,16 @@ public:
     }
 
     Place placeOfSample(Int sample) {
-        return key_.formats.samples == 1
-                   ? pixels_.centre
-                   : moved(pixels_.centre, samplePosition(builder(), key_.formats.samples, sample));
+        const uint32_t samples = key_.rasterizerSamples();
+        return samples == 1 ? pixels_.centre : moved(pixels_.centre, samplePosition(builder(), samples, sample));
+    }
+    /// The line, filtered by a box of one pixel along it and across it.
+    Float smoothLineCoverage() {
+        const auto distance = [&](uint32_t which) {
+            return pixels_.triangles.varying(firstLineDistance(varyings_) + which, pixels_.centre, false);
+        };
+        return saturate(1.0F - abs(distance(kAcrossLine))) *
+               (saturate(distance(kPastStart) + 0.5F) - saturate(distance(kPastEnd) + 0.5F));
     }
     Mask frontFacing() { return pixels_.triangles.primitiveWord(offsetof(Primitive, drawAndFacing)) < 0; }
     Float depthAt(const Place& place) { return pixels_.triangles.depth(place, key_.formats.depth, parameters_); }
@@ -94,20 +101,33 @@ private:
         return moved(pixels_.centre, {snapped(argument[0]), snapped(argument[1])});
     }
 
+    /// A fragment has only the targets' samples, so those of a forced pattern are tested again.
+    Mask coversSample(uint32_t sample) {
+        if (!key_.coverage.forced) return covers(pixels_.coverage, sample);
+        const SampleOffset offset = samplePattern(key_.coverage.pattern)[sample];
+        return pixels_.triangles.covers(
+            moved(pixels_.centre, {static_cast<float>(offset.x) / 16, static_cast<float>(offset.y) / 16}));
+    }
+
     Int inputCoverage() {
         Int bits = 0;
+        if (key_.coverage.forced) {
+            for (uint32_t i = 0; i < key_.coverage.pattern; ++i) bits = bits | select(coversSample(i), Int(1U << i), 0);
+            return bits;
+        }
         for (uint32_t i = 0; i < key_.formats.samples; ++i) bits = bits | ((pixels_.coverage >> i * 3) & (1U << i));
         return sample_ ? bits & splat(Scalar(1) << *sample_) : bits;
     }
 
     Place centroid() {
-        const uint32_t samples = key_.formats.samples;
+        const uint32_t samples = key_.rasterizerSamples();
         if (samples == 1) return pixels_.centre;
-        const Mask partial = pixels_.coverage != (0x11111111U >> (32 - samples * 4));
+        const Mask partial = key_.coverage.forced ? inputCoverage() != (1U << samples) - 1
+                                                  : pixels_.coverage != (0x11111111U >> (32 - samples * 4));
         Place offset{0.0F, 0.0F};
         for (uint32_t i = samples; i-- > 0;) {
             const SampleOffset sample = samplePattern(samples)[i];
-            const Mask chosen = partial & covers(pixels_.coverage, i);
+            const Mask chosen = partial & coversSample(i);
             offset = {select(chosen, static_cast<float>(sample.x) / 16, offset[0]),
                       select(chosen, static_cast<float>(sample.y) / 16, offset[1])};
         }
@@ -234,6 +254,8 @@ private:
                                               : pixels.coverage > 0);
             Machine machine(builder_, shader_.code->program, environment);
             translate(machine, environment);
+            if (key_.coverage.smoothLines)
+                machine.cells()[3] = Int{Float{machine.output(0, 3)} * environment.smoothLineCoverage()};
             then([&](Scalar index, Mask lanes) { merge(pixels, environment, machine, index, lanes); });
         };
         if (key_.formats.samples > 1 && shader_.code->usage.runsPerSample) {

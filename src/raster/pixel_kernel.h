@@ -1,6 +1,7 @@
 #pragma once
 
 #include "raster/depth_stencil.h"
+#include "raster/sample_pattern.h"
 #include "raster/vertex_batch.h"
 
 namespace weft::raster {
@@ -13,6 +14,9 @@ struct PixelKey {
     bool testsLate = false; ///< Depth and stencil are then tested, and samples counted, after the shader.
     bool alphaToCoverage = false;
     uint8_t sampleMask = 1;
+    CoverageRule coverage;
+
+    [[nodiscard]] uint32_t rasterizerSamples() const { return coverage.forced ? coverage.pattern : formats.samples; }
 };
 
 VaryingLayout findVaryings(const shader::Program& program);

@@ -1,7 +1,5 @@
 #include "raster/raster_kernel.h"
 
-#include "raster/sample_pattern.h"
-
 namespace weft::raster {
 namespace {
 
@@ -42,6 +40,9 @@ private:
     enum WindowField : uint32_t { kPlaneOffset = 3, kFromCornerX, kFromCornerY, kScreenX, kScreenY, kWindowFields };
 
     [[nodiscard]] bool makesFragments() const { return key_.output >= RasterOutput::Quads; }
+    [[nodiscard]] uint32_t testedSamples() const {
+        return key_.coverage.pattern ? key_.coverage.pattern : key_.samples;
+    }
     [[nodiscard]] bool needsDepth() const {
         return key_.test.desc.depthCompare != Compare::Always || key_.test.desc.depthWrite;
     }
@@ -92,7 +93,7 @@ private:
         const Int stepY = edgeField(edge, offsetof(Edge, stepY));
         const Int rise = max(stepX, 0) + max(stepY, 0);
         const Int gain = rise + rise + rise;
-        return key_.samples == 1 ? gain : gain + ((max(stepX, -stepX) + max(stepY, -stepY)) >> 1) + 1;
+        return testedSamples() == 1 ? gain : gain + ((max(stepX, -stepX) + max(stepY, -stepY)) >> 1) + 1;
     }
 
     Mask hidden(Scalar windowX, Scalar windowY) {
@@ -112,7 +113,7 @@ private:
         Int result = 0;
         for (uint32_t edge = 0; edge < 3; ++edge) {
             Int change = edgeChange(edge, x, y);
-            if (key_.samples > 1)
+            if (testedSamples() > 1)
                 change =
                     change + shiftRightSigned(
                                  edgeChange(edge, sample.x, sample.y) + edgeField(edge, offsetof(Edge, sixteenths)), 4);
@@ -140,6 +141,12 @@ private:
                                Float{field(offsetof(TileTriangles, depthStepY))}};
         const Mask front = builder_.loadSplat<Int>(primitive() + offsetof(Primitive, drawAndFacing)) < 0;
 
+        std::vector<Mask> inPattern;
+        Mask wholePixels = false;
+        for (uint32_t i = 0; i < key_.coverage.pattern; ++i)
+            wholePixels =
+                wholePixels | inPattern.emplace_back(margins(kept, samplePattern(key_.coverage.pattern)[i]) > -1);
+
         std::array<Scalar, kMaxSamples> passedBits;
         for (uint32_t i = 0; i < key_.samples; ++i) {
             if (!(key_.sampleMask >> i & 1)) continue;
@@ -150,7 +157,7 @@ private:
                                                    static_cast<float>(sixteenths) / 16);
                 })};
             };
-            const Mask covered = margins(kept, sample) > -1;
+            const Mask covered = inPattern.empty() ? margins(kept, sample) > -1 : wholePixels;
             const Float depth = plane.at(Float{kept(kFromCornerX)} + lanePlaces(laneX, sample.x),
                                          Float{kept(kFromCornerY)} + lanePlaces(laneY, sample.y));
             const Mask passed = testDepthStencil(key_.test, pixels, parameters_,
@@ -160,18 +167,20 @@ private:
                 pixels.store(i * kPlaneBytes, splat(builder_.argument<Scalar>(5) + index_), passed);
             passedBits[i] = builder_.bits(passed);
         }
-        if (key_.counts) count(passedBits);
+        if (key_.counts) count(passedBits, inPattern);
         if (key_.output == RasterOutput::Blocks) end_.set(append(end_.get(), offset, passedBits[0]));
         if (key_.output == RasterOutput::Quads) appendQuads(offset, passedBits);
     }
 
-    void count(const std::array<Scalar, kMaxSamples>& passedBits) {
+    void count(const std::array<Scalar, kMaxSamples>& passedBits, const std::vector<Mask>& inPattern) {
         Scalar samples = samplesPassed_.get();
         Scalar pixels = 0;
         for (const Scalar& bits : passedBits) {
-            samples = samples + countBits(bits);
+            if (!key_.coverage.forced) samples = samples + countBits(bits);
             pixels = pixels | bits;
         }
+        for (size_t i = 0; i < inPattern.size() && key_.coverage.forced; ++i)
+            samples = samples + countBits(builder_.bits(inPattern[i]) & pixels);
         samplesPassed_.set(samples);
         pixelsShaded_.set(pixelsShaded_.get() + countBits(pixels));
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "raster/depth_stencil.h"
+#include "raster/sample_pattern.h"
 
 namespace weft::raster {
 
@@ -20,6 +21,7 @@ struct RasterKey {
     RasterOutput output = RasterOutput::None;
     bool cutsBlocks = false;
     bool counts = false;
+    CoverageRule coverage;
 };
 
 /// kernel(const DrawParameters*, const Primitive* const*, uint32_t count, TileState*), which reads whole vectors and

@@ -115,13 +115,11 @@ const Draw* Renderer::prepare(const State& state, const DrawCall& call, const Sh
     if (pixelBinder_.update(state, Stage::Pixel, changes_ & changedTextures(Stage::Pixel)))
         changes_ |= kChangedPipeline;
     if (staged_.update(state, changes_)) changes_ |= kChangedPipeline;
+    prepareCoverage(state, shape);
     if (changes_ & kChangedPipeline) preparePipeline(state);
 
     Draw& draw = latest_;
-    const Stages* stages = draw.pipeline->stages.get();
-    const uint32_t cornerCount = stages ? stages->cornerCount(shape.cornerCount) : shape.cornerCount;
-    if (changes_ & kChangedParameters || cornerCount_ != cornerCount) {
-        cornerCount_ = cornerCount;
+    if (changes_ & kChangedParameters) {
         draw.parameters = pass.memory().make(makeParameters(state, pass.framebuffer(), cornerCount_, 0));
         ++draw.group;
     }
@@ -133,7 +131,7 @@ const Draw* Renderer::prepare(const State& state, const DrawCall& call, const Sh
     const bool shades = draw.pipeline->rasterization.shading != Shading::Never;
     draw.pixelSlots = shades ? pixelBinder_.makeSlots(pixelStage, pass.memory()) : nullptr;
     bindGeometry(state, call, draw);
-    return stages ? staged_.add(state, draw, cornerCount) : pass.add(draw);
+    return draw.pipeline->stages ? staged_.add(state, draw, cornerCount_) : pass.add(draw);
 }
 
 void Renderer::preparePass(const State& state) {
@@ -155,8 +153,17 @@ void Renderer::preparePass(const State& state) {
     changes_ = kChangedEverything;
 }
 
+void Renderer::prepareCoverage(const State& state, const Shape& shape) {
+    const uint32_t cornerCount = rasterizedCornerCount(state, shape.cornerCount);
+    if (std::exchange(cornerCount_, cornerCount) != cornerCount) changes_ |= kChangedParameters;
+    if (!(changes_ & kChangedParameters)) return;
+    const CoverageRule rule =
+        coverageRuleOf(descOrDefault(state.rasterizer), schedule_.pass().framebuffer().formats.samples, cornerCount);
+    if (std::exchange(coverage_, rule) != rule) changes_ |= kChangedPipeline;
+}
+
 void Renderer::preparePipeline(const State& state) {
-    const PipelineContext context{schedule_.pass().framebuffer().formats, counting_};
+    const PipelineContext context{schedule_.pass().framebuffer().formats, counting_, coverage_};
     pipelineKey_.clear();
     pipelineKey_ << vertexBinder_.key() << pixelBinder_.key();
     staged_.appendKey(pipelineKey_);

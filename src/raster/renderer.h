@@ -25,6 +25,8 @@ private:
     /// Adds a Draw to a pass that has room for it.
     const Draw* prepare(const State& state, const DrawCall& call, const Shape& shape);
     void preparePass(const State& state);
+    /// Notes a change in the kind of primitive that is rasterized, or in how it is.
+    void prepareCoverage(const State& state, const Shape& shape);
     void preparePipeline(const State& state);
     void bindGeometry(const State& state, const DrawCall& call, Draw& draw);
 
@@ -40,6 +42,7 @@ private:
     uint64_t passSerial_ = 0; ///< Of the pass that the rest belongs to.
     Targets targets_;
     uint32_t cornerCount_ = 0;
+    CoverageRule coverage_;
     Draw latest_;
 };
 

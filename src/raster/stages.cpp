@@ -40,6 +40,15 @@ RasterizerOutputs findRasterizerOutputs(const State& state) {
     return outputs;
 }
 
+uint32_t rasterizedCornerCount(const State& state, uint32_t assembled) {
+    if (const shader::Program* program = geometryProgram(state)) {
+        const uint32_t stream = streamOutputOf(state).rasterizedStream.value_or(0);
+        return stream < program->streams.size() ? cornerCountOf(program->streams[stream].topology) : 0;
+    }
+    const Shader* hull = state.stage(Stage::Hull).shader;
+    return hull ? cornerCountOf(hull->program().tessellator) : assembled;
+}
+
 bool needsStages(const State& state, const RasterizerOutputs& outputs) {
     return state.stage(Stage::Geometry).shader || state.stage(Stage::Domain).shader || outputs.layer ||
            outputs.viewport;
@@ -80,7 +89,7 @@ Stages::Stages(KernelCache& cache, const State& state, const RasterizerOutputs& 
                                           buildProjectionKernel(builder, layout, outputs, bytes);
                                       });
     }
-    estimateCost(varyings.vertexBytes());
+    estimateCost(varyings.vertexBytes(), rasterizedCornerCount(state, 3) < 3);
 }
 
 void Stages::planRasterization(const RasterizerOutputs& outputs, const VaryingLayout& varyings) {
@@ -124,7 +133,7 @@ void Stages::planTessellation(KernelCache& cache, const State& state, const Vert
     first = layout.input;
 }
 
-void Stages::estimateCost(uint32_t vertexBytes) {
+void Stages::estimateCost(uint32_t vertexBytes, bool outlined) {
     uint64_t vertices = 3;
     uint64_t primitives = 1;
     uint64_t typical = 1;
@@ -140,7 +149,6 @@ void Stages::estimateCost(uint32_t vertexBytes) {
         typical *= std::max<uint64_t>(emitted / 2, 1);
     }
     // A point or a line becomes four more vertices and two triangles.
-    const bool outlined = cornerCount(3) < 3;
     const uint64_t primitiveBytes = sizeof(Primitive) + sizeof(void*);
     if (rasterizedStream) {
         mostBytes = vertices * vertexBytes +
@@ -155,11 +163,6 @@ void Stages::estimateCost(uint32_t vertexBytes) {
     const uint64_t byMemory = (mostBytes + stagedBytes) * Pass::kChunkPrimitives / kMostPieceBytes;
     weight =
         std::bit_ceil(static_cast<uint32_t>(std::min<uint64_t>(std::max(byWork, byMemory), Pass::kChunkPrimitives)));
-}
-
-uint32_t Stages::cornerCount(uint32_t assembled) const {
-    if (geometry) return geometry->cornerCounts.at(rasterizedStream.value_or(0));
-    return tessellation ? raster::cornerCountOf(tessellation->mode) : assembled;
 }
 
 } // namespace weft::raster

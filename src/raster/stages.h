@@ -9,6 +9,8 @@ namespace weft::raster {
 
 /// What the rasterizer gets from whichever stage comes before it.
 RasterizerOutputs findRasterizerOutputs(const State& state);
+/// Of the primitives that are rasterized, when those of the topology have `assembled`.
+uint32_t rasterizedCornerCount(const State& state, uint32_t assembled);
 /// Whether vertices cannot go straight from the vertex shader to the rasterizer.
 bool needsStages(const State& state, const RasterizerOutputs& outputs);
 
@@ -36,8 +38,6 @@ struct Stages {
            bool rasterizes);
 
     [[nodiscard]] bool readsAdjacent() const { return !tessellation && geometry && geometry->layout.inputCount > 3; }
-    /// Of the primitives that are rasterized, when those of the topology have `assembled`.
-    [[nodiscard]] uint32_t cornerCount(uint32_t assembled) const;
 
     RecordLayout first; ///< What the vertex shader leaves.
     std::optional<Tessellation> tessellation;
@@ -59,7 +59,7 @@ private:
     void planRasterization(const RasterizerOutputs& outputs, const VaryingLayout& varyings);
     void planGeometry(KernelCache& cache, const State& state);
     void planTessellation(KernelCache& cache, const State& state, const VertexForm& form);
-    void estimateCost(uint32_t vertexBytes);
+    void estimateCost(uint32_t vertexBytes, bool outlined);
 };
 
 /// What a draw with Stages has beside its Draw.
