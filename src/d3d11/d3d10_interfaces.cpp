@@ -1,8 +1,8 @@
 #include "d3d11/d3d10_interfaces.h"
 
 #include "d3d11/context.h"
-#include "d3d11/resource.h"
 #include "d3d11/states.h"
+#include "d3d11/view.h"
 
 #include <d3d10_1.h>
 
@@ -76,6 +76,23 @@ public:
     void STDMETHODCALLTYPE Unmap(UINT subresource) override { this->unmap(subresource); }
 };
 
+class DepthStencilView10 final : public Child10<View, ID3D10DepthStencilView, ID3D10View> {
+public:
+    using Child10::Child10;
+
+    void STDMETHODCALLTYPE GetResource(ID3D10Resource** resource) override {
+        if (resource) *resource = query<ID3D10Resource>(&object_.viewed()).Detach();
+    }
+    void STDMETHODCALLTYPE GetDesc(D3D10_DEPTH_STENCIL_VIEW_DESC* desc) override {
+        if (!desc) return;
+        D3D11_DEPTH_STENCIL_VIEW_DESC full{};
+        object_.GetDesc(&full);
+        *desc = {full.Format, static_cast<D3D10_DSV_DIMENSION>(full.ViewDimension)};
+        // The union's largest member, which covers the others.
+        desc->Texture2DArray = std::bit_cast<D3D10_TEX2D_ARRAY_DSV>(full.Texture2DArray);
+    }
+};
+
 /// The description that both versions lay out alike.
 template <class Desc10, class Desc11, class State>
 Desc10 sameDesc(State& state) {
@@ -133,6 +150,7 @@ void addD3d10Interface(Resource& resource) {
     }
 }
 
+void addD3d10Interface(View& view) { view.extensions().add<DepthStencilView10>(view); }
 void addD3d10Interface(BlendState& state) { state.extensions().add<BlendState10>(state); }
 void addD3d10Interface(SamplerState& state) { state.extensions().add<SamplerState10>(state); }
 

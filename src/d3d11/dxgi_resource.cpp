@@ -24,14 +24,27 @@ protected:
     Resource& resource_;
 };
 
-/// Copies a subresource's texels, as they are once all recorded work is done, into a device context's bitmap.
-void readBack(command::Recorder& recorder, Resource& resource, UINT subresource, const MemoryDc& target) {
+/// A copy of a surface, for GDI to draw on.
+struct Canvas {
+    static constexpr uint32_t kA8R8G8B8 = 21;
+
+    explicit Canvas(Size size)
+        : rowPitch(4 * size.width), pixels(size_t{rowPitch} * size.height),
+          dc(pixels.data(), size, rowPitch, kA8R8G8B8) {}
+
+    uint32_t rowPitch;
+    std::vector<std::byte> pixels;
+    MemoryDc dc;
+};
+
+/// Copies a subresource's texels, as they are once all recorded work is done.
+void readBack(command::Recorder& recorder, Resource& resource, UINT subresource, Canvas& target) {
     const raster::Box box = resource.bounds(subresource);
     const auto staging = makeRef<raster::Resource>(raster::ResourceDesc{
         .format = resource.desc().format, .width = box.right, .height = box.bottom, .mappable = true});
     recorder.copy(*staging, 0, {}, resource, subresource, box);
     const std::optional<raster::Pixels> pixels = recorder.map(*staging, 0, command::MapMode::Read, true);
-    CopyMemory(target.pixels(), pixels.value().data, pixels->slicePitch);
+    CopyMemory(target.pixels.data(), pixels.value().data, target.pixels.size());
 }
 
 template <class Base>
@@ -63,24 +76,25 @@ public:
     HRESULT STDMETHODCALLTYPE GetDC(BOOL discard, HDC* handle) override {
         return this->context().run([&] {
             required(handle, DXGI_ERROR_INVALID_CALL) = nullptr;
-            require((this->resource_.info().misc & D3D11_RESOURCE_MISC_GDI_COMPATIBLE) && !dc_,
+            require((this->resource_.info().misc & D3D11_RESOURCE_MISC_GDI_COMPATIBLE) && !canvas_,
                     "the surface is not GDI-compatible, or its device context is out", DXGI_ERROR_INVALID_CALL);
-            auto dc = std::make_unique<MemoryDc>(Size{bounds().right, bounds().bottom});
+            auto canvas = std::make_unique<Canvas>(Size{bounds().right, bounds().bottom});
             const Unpredicated unpredicated(this->context().recorder());
-            if (!discard) readBack(this->context().recorder(), this->resource_, subresource_, *dc);
-            dc_ = std::move(dc);
-            *handle = dc_->handle();
+            if (!discard) readBack(this->context().recorder(), this->resource_, subresource_, *canvas);
+            canvas_ = std::move(canvas);
+            *handle = canvas_->dc.handle();
             return S_OK;
         });
     }
 
     HRESULT STDMETHODCALLTYPE ReleaseDC(RECT* /*dirty*/) override {
         return this->context().run([&] {
-            require(dc_ != nullptr, "the surface's device context is not out", DXGI_ERROR_INVALID_CALL);
+            require(canvas_ != nullptr, "the surface's device context is not out", DXGI_ERROR_INVALID_CALL);
+            GdiFlush();
             const Unpredicated unpredicated(this->context().recorder());
             this->context().recorder().update(this->resource_, subresource_, bounds(),
-                                              {dc_->pixels(), 4 * bounds().right, 0});
-            dc_.reset();
+                                              {canvas_->pixels.data(), canvas_->rowPitch, 0});
+            canvas_.reset();
             return S_OK;
         });
     }
@@ -94,7 +108,7 @@ private:
     [[nodiscard]] raster::Box bounds() const { return this->resource_.bounds(subresource_); }
 
     UINT subresource_;
-    std::unique_ptr<MemoryDc> dc_;
+    std::unique_ptr<Canvas> canvas_;
 };
 
 using WholeSurface = Surface<ExtensionFor<IDXGISurface2, IDXGISurface1, IDXGISurface>>;

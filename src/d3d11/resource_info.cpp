@@ -133,12 +133,17 @@ void validateFormat(const ResourceInfo& info, D3D_FEATURE_LEVEL level) {
             "the format is not supported for this kind of texture");
     require(info.levels == 1 || (own & D3D11_FORMAT_SUPPORT_MIP), "the format has no mipmaps");
 
-    const UINT support = info.isCastable() ? familySupport(info.format, level) : own;
-    const auto allows = [&](UINT bind, UINT needed) { return !(info.bind & bind) || (support & needed); };
-    require(allows(D3D11_BIND_SHADER_RESOURCE, D3D11_FORMAT_SUPPORT_SHADER_LOAD | D3D11_FORMAT_SUPPORT_SHADER_SAMPLE) &&
-                allows(D3D11_BIND_RENDER_TARGET, D3D11_FORMAT_SUPPORT_RENDER_TARGET) &&
-                allows(D3D11_BIND_DEPTH_STENCIL, D3D11_FORMAT_SUPPORT_DEPTH_STENCIL) &&
-                allows(D3D11_BIND_UNORDERED_ACCESS, D3D11_FORMAT_SUPPORT_TYPED_UNORDERED_ACCESS_VIEW),
+    const UINT family =
+        info.isCastable() || (info.bind & D3D11_BIND_UNORDERED_ACCESS) ? familySupport(info.format, level) : 0;
+    const UINT support = info.isCastable() ? family : own;
+    const auto allows = [&](UINT bind, UINT bits) { return !(info.bind & bind) || bits != 0; };
+    // Windows accepts unordered access for an sRGB texture, though no such view can be made of it.
+    const UINT random = formatInfo(info.format).depth ? own : own | family;
+    require(allows(D3D11_BIND_SHADER_RESOURCE,
+                   support & (D3D11_FORMAT_SUPPORT_SHADER_LOAD | D3D11_FORMAT_SUPPORT_SHADER_SAMPLE)) &&
+                allows(D3D11_BIND_RENDER_TARGET, support & D3D11_FORMAT_SUPPORT_RENDER_TARGET) &&
+                allows(D3D11_BIND_DEPTH_STENCIL, support & D3D11_FORMAT_SUPPORT_DEPTH_STENCIL) &&
+                allows(D3D11_BIND_UNORDERED_ACCESS, random & D3D11_FORMAT_SUPPORT_TYPED_UNORDERED_ACCESS_VIEW),
             "the format does not support a bind flag");
 }
 

@@ -57,7 +57,7 @@ bool standsForBlocks(const format::FormatInfo& plain, const format::FormatInfo& 
 
 void requireCopyable(const Resource& target, const Resource& source) {
     require(target.info().usage != D3D11_USAGE_IMMUTABLE, "the target is immutable");
-    require(target.info().dimension == source.info().dimension, "the resources are of different kinds");
+    require(target.info().isBuffer() == source.info().isBuffer(), "one is a buffer and the other a texture");
     require(target.desc().samples == source.desc().samples, "the sample counts differ");
     const format::FormatInfo& to = formatInfo(target.info().format);
     const format::FormatInfo& from = formatInfo(source.info().format);

@@ -1,5 +1,7 @@
 #include "d3d11/view.h"
 
+#include "d3d11/d3d10_interfaces.h"
+
 #include <algorithm>
 
 namespace weft::d3d11 {
@@ -206,6 +208,7 @@ Ref<View> makeValidView(Device& device, Resource& resource, ViewInfo info) {
 View::View(Device& device, Resource& resource, const ViewInfo& info, const raster::ViewDesc& desc)
     : Child(device, resource.plane(info.plane), desc), resourceBinds_(resource.info().bind), info_(info),
       viewed_(&resource) {
+    if (info.kind == D3D11_BIND_DEPTH_STENCIL) addD3d10Interface(*this);
     resource.trackView(*this, true);
 }
 

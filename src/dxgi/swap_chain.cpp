@@ -136,8 +136,7 @@ public:
         return guard([&] {
             const DXGI_MODE_DESC& mode = required(target, DXGI_ERROR_INVALID_CALL);
             if (!fullscreen_.output()) {
-                const Size size{mode.Width, mode.Height};
-                if (!size.empty()) resizeClientArea(window_, size);
+                resizeClientArea(window_, {mode.Width, mode.Height});
                 return S_OK;
             }
             if (!switchesMode()) return S_OK;

@@ -1,6 +1,8 @@
 #include "platform/windows/gdi.h"
 
-#include <new>
+#include "platform/windows/refusal.h"
+
+#include <bit>
 
 namespace weft {
 namespace {
@@ -34,6 +36,12 @@ void stretch(HDC context, const GdiImage& image, Size source, const RECT& area) 
                   SRCCOPY);
 }
 
+/// For gdi32's D3DKMT functions, which MinGW does not declare. Each takes one structure.
+bool callGdi(const char* name, void* arguments) {
+    const FARPROC function = GetProcAddress(GetModuleHandleW(L"gdi32.dll"), name);
+    return function && std::bit_cast<LONG(WINAPI*)(void*)>(function)(arguments) >= 0;
+}
+
 } // namespace
 
 void drawToArea(HWND window, const GdiImage& image, Size source, const RECT& area) noexcept {
@@ -56,24 +64,25 @@ void drawToWindow(HWND window, const GdiImage& image, Size source, Size target, 
     ReleaseDC(window, context);
 }
 
-MemoryDc::MemoryDc(Size size) : context_(CreateCompatibleDC(nullptr)) {
-    const BITMAPINFO info = describeBitmap(size);
-    if (context_) bitmap_ = CreateDIBSection(context_, &info, DIB_RGB_COLORS, &pixels_, nullptr, 0);
-    if (!bitmap_) {
-        DeleteDC(context_);
-        throw std::bad_alloc();
-    }
-    SelectObject(context_, bitmap_);
+MemoryDc::MemoryDc(std::byte* pixels, Size size, uint32_t rowPitch, uint32_t format) {
+    struct {
+        void* pixels;
+        uint32_t format;
+        Size size;
+        uint32_t rowPitch;
+        HDC compatible;
+        PALETTEENTRY* colors;
+        Handles made;
+    } request{pixels, format, size, rowPitch, CreateCompatibleDC(nullptr), nullptr, {}};
+    const bool created = callGdi("D3DKMTCreateDCFromMemory", &request);
+    DeleteDC(request.compatible);
+    require(created, "GDI gave no device context", E_FAIL);
+    handles_ = request.made;
 }
 
 MemoryDc::~MemoryDc() {
-    DeleteDC(context_);
-    DeleteObject(bitmap_);
-}
-
-std::byte* MemoryDc::pixels() const {
     GdiFlush();
-    return static_cast<std::byte*>(pixels_);
+    callGdi("D3DKMTDestroyDCFromMemory", &handles_);
 }
 
 } // namespace weft

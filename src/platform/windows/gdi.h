@@ -18,23 +18,23 @@ void drawToWindow(HWND window, const GdiImage& image, Size source, Size target, 
 /// Stretches the top left `source` of the image over an area of the window, and leaves the rest alone.
 void drawToArea(HWND window, const GdiImage& image, Size source, const RECT& area) noexcept;
 
-/// A device context that draws into memory laid out as a GdiImage.
+/// A device context that draws into the caller's memory, which must outlive it.
 class MemoryDc {
 public:
-    /// Throws std::bad_alloc.
-    explicit MemoryDc(Size size);
+    /// `format` is a D3DFORMAT. Refuses the call if GDI cannot draw in it.
+    MemoryDc(std::byte* pixels, Size size, uint32_t rowPitch, uint32_t format);
+    /// Finishes GDI's drawing first.
     ~MemoryDc();
     MemoryDc(const MemoryDc&) = delete;
     MemoryDc& operator=(const MemoryDc&) = delete;
 
-    [[nodiscard]] HDC handle() const { return context_; }
-    /// Finishes GDI's drawing first.
-    [[nodiscard]] std::byte* pixels() const;
+    [[nodiscard]] HDC handle() const { return handles_.context; }
 
 private:
-    HDC context_;
-    HBITMAP bitmap_ = nullptr;
-    void* pixels_ = nullptr;
+    struct Handles {
+        HDC context = nullptr;
+        HANDLE bitmap = nullptr;
+    } handles_;
 };
 
 } // namespace weft

@@ -99,7 +99,10 @@ bool Monitor::setMode(const DisplayMode& mode) const {
     return false;
 }
 
-void Monitor::restoreMode() const { changeMode(info(), nullptr); }
+void Monitor::restoreMode() const {
+    const auto stored = readMode(info(), ENUM_REGISTRY_SETTINGS);
+    if (!stored || toDisplayMode(*stored) != currentMode()) changeMode(info(), nullptr);
+}
 
 void Monitor::waitForRefresh(uint32_t refreshRate, uint32_t count) {
     using namespace std::chrono;

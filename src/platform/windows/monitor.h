@@ -33,6 +33,7 @@ public:
     [[nodiscard]] DisplayMode closestMode(DisplayMode wanted) const;
     /// The mode lasts until `restoreMode` or the end of the process.
     [[nodiscard]] bool setMode(const DisplayMode& mode) const;
+    /// Goes back to the mode in the registry, whoever has changed either.
     void restoreMode() const;
 
     /// Sleeps until the start of the `count`th refresh from now. GDI has no such signal, so a clock stands in.

@@ -14,6 +14,9 @@ void Presenter::show(const Frame& frame) {
     frame.waitUntilRendered();
     if (frame.syncInterval != 0) pace(frame.syncInterval);
     if (!frame.target.empty()) drawToWindow(window_, frame.image, frame.source, frame.target, frame.background);
+    // Wine shows what GDI has drawn only once some thread finds its message queue empty, and the program's may be busy.
+    MSG message;
+    PeekMessageW(&message, nullptr, 0, 0, PM_NOREMOVE);
     frame.shown();
 }
 

@@ -41,7 +41,7 @@ FullscreenWindow::FullscreenWindow(HWND window, Monitor monitor)
 }
 
 FullscreenWindow::~FullscreenWindow() {
-    if (changedMode_) monitor_.restoreMode();
+    if (changedMode_ || covering_) monitor_.restoreMode();
     if (!covering_) return;
     // A program that has given the window a frame of its own meanwhile keeps it.
     if ((GetWindowLongW(window_, GWL_STYLE) & kFrameStyles) == 0) {
