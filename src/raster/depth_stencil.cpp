@@ -112,7 +112,9 @@ Mask testDepthStencil(const DepthTest& test, const TilePixels& pixels, const Par
         const Scalar plane = sample.plane + (shared ? 0 : sample.wordBytes);
         const Int stencilWord = shared ? word : pixels.load(plane);
         const Int stored = shared ? word >> 24 : stencilWord & 0xff;
-        const Int reference = parameters.integer(offsetof(DrawParameters, stencilReference));
+        const Int reference = sample.stencilReference
+                                  ? *sample.stencilReference & 0xff
+                                  : Int(parameters.integer(offsetof(DrawParameters, stencilReference)));
         const auto passesOn = [&](const StencilFace& face) {
             return passes(face.compare, reference & desc.stencilReadMask, stored & desc.stencilReadMask);
         };

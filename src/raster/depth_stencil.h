@@ -64,6 +64,7 @@ struct SampleTest {
     jit::Int depth;
     jit::Mask covered;
     jit::Mask frontFacing;
+    std::optional<jit::Int> stencilReference; ///< The shader's, in place of the bound one.
 };
 
 /// Tests and updates one sample of each pixel, and returns those that pass.

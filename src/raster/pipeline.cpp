@@ -40,7 +40,8 @@ struct PixelPlan {
         const shader::Usage& usage = shader->usage();
         const bool kills = usage.discards || usage.writesCoverage || key.alphaToCoverage;
         const bool hasEffects = !usage.uavs.empty();
-        const bool runsOnHidden = (usage.writesDepth || hasEffects) && test.usesTarget();
+        const bool runsOnHidden =
+            (usage.writesDepth || usage.writesStencilReference || hasEffects) && test.usesTarget();
         key.testsLate = !shader->program().forceEarlyDepthStencil &&
                         (runsOnHidden || (kills && (test.writes() || (context.counts && !key.coverage.forced))));
         if (key.testsLate) {

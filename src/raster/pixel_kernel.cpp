@@ -281,10 +281,11 @@ private:
         if (key_.testsLate) {
             const Float depth = usage.writesDepth ? machine.outputDepth()
                                                   : environment.depthAt(environment.placeOfSample(splat(sample)));
-            lanes = testDepthStencil(key_.lateTest, pixels.tile, parameters_,
-                                     {samplePlane + key_.formats.depthOffset(), key_.formats.wordBytes(),
-                                      quantizeDepth(depth, key_.formats.depth, parameters_), lanes,
-                                      environment.frontFacing()});
+            lanes = testDepthStencil(
+                key_.lateTest, pixels.tile, parameters_,
+                {samplePlane + key_.formats.depthOffset(), key_.formats.wordBytes(),
+                 quantizeDepth(depth, key_.formats.depth, parameters_), lanes, environment.frontFacing(),
+                 usage.writesStencilReference ? std::optional(machine.outputStencilReference()) : std::nullopt});
             const Pointer count = state_ + offsetof(TileState, samplesPassed);
             builder_.store(count, builder_.load<Scalar>(count, Memory::Mutable) + countBits(builder_.bits(lanes)));
         }

@@ -22,6 +22,7 @@ std::optional<uint32_t> Machine::firstCell(const Operand& operand) {
     case File::OutputDepthGreaterEqual:
     case File::OutputDepthLessEqual: return kDepthCell;
     case File::OutputCoverage: return kCoverageCell;
+    case File::OutputStencilRef: return kStencilCell;
     default: return std::nullopt;
     }
 }

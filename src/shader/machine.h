@@ -45,6 +45,7 @@ public:
     [[nodiscard]] jit::Int output(uint32_t reg, uint32_t component) const { return cells_[reg * 4 + component]; }
     [[nodiscard]] jit::Float outputDepth() const { return jit::Float{cells_[kDepthCell]}; }
     [[nodiscard]] jit::Int outputCoverage() const { return cells_[kCoverageCell]; }
+    [[nodiscard]] jit::Int outputStencilReference() const { return cells_[kStencilCell]; }
     [[nodiscard]] jit::Mask alive() const { return cells_[kDiscardedCell] == 0; }
     void discard(jit::Mask lanes) { cells_[kDiscardedCell] = cells_[kDiscardedCell] | toInt(lanes); }
 
@@ -63,6 +64,7 @@ private:
     static constexpr uint32_t kDepthCell = kIoRegisters * 4;
     static constexpr uint32_t kCoverageCell = kDepthCell + 1;
     static constexpr uint32_t kDiscardedCell = kDepthCell + 2;
+    static constexpr uint32_t kStencilCell = kDepthCell + 3;
     static constexpr uint32_t kFirstTempCell = kDepthCell + 4;
 
     static std::optional<uint32_t> firstCell(const Operand& operand);

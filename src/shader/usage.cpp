@@ -30,6 +30,7 @@ void noteOperand(Usage& usage, const Operand& operand) {
     case File::OutputDepthGreaterEqual:
     case File::OutputDepthLessEqual: usage.writesDepth = true; break;
     case File::OutputCoverage: usage.writesCoverage = true; break;
+    case File::OutputStencilRef: usage.writesStencilReference = true; break;
     case File::PrimitiveId: usage.readsPrimitiveId = true; break;
     default: break;
     }

@@ -14,6 +14,7 @@ struct Usage {
     bool discards = false;
     bool writesDepth = false;
     bool writesCoverage = false;
+    bool writesStencilReference = false;
     bool readsPrimitiveId = false;
     bool runsPerSample = false;
     /// An instruction that `translate` cannot compile: the call of an interface, in a program that is not linked.
