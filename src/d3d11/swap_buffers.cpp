@@ -70,7 +70,10 @@ public:
             if (request.flags & DXGI_PRESENT_TEST) return S_OK;
             const UINT latency = request.frameLatency != 0 ? request.frameLatency : device_->frameLatency.load();
             if (presenter_.framesInFlight() >= latency) {
-                if (request.flags & DXGI_PRESENT_DO_NOT_WAIT) return DXGI_ERROR_WAS_STILL_DRAWING;
+                // Without a sync interval only rendering holds frames up. SDL drops a frame that is turned down, so it
+                // would then have most of its frames rendered for nothing, and might never show its last.
+                if ((request.flags & DXGI_PRESENT_DO_NOT_WAIT) && request.syncInterval != 0)
+                    return DXGI_ERROR_WAS_STILL_DRAWING;
                 context().Flush();
                 presenter_.waitUntilFewerThan(latency);
             }

@@ -150,6 +150,18 @@ TEST_CASE_METHOD(Presenting, "The waitable object admits a frame for each one sh
     CloseHandle(admitted);
 }
 
+TEST_CASE_METHOD(Presenting, "DO_NOT_WAIT turns a frame down only if the display holds it up", "[swap]") {
+    succeed(create(chainDesc(DXGI_SWAP_EFFECT_FLIP_DISCARD)));
+    succeed(as<IDXGIDevice1>(device)->SetMaximumFrameLatency(1));
+    for (int frame = 0; frame < 10; ++frame) {
+        draw(context.Get(), kGreen);
+        CHECK(chain->Present(0, DXGI_PRESENT_DO_NOT_WAIT) == S_OK);
+    }
+    HRESULT result = S_OK;
+    for (int frame = 0; frame < 100 && result == S_OK; ++frame) result = chain->Present(4, DXGI_PRESENT_DO_NOT_WAIT);
+    CHECK(result == DXGI_ERROR_WAS_STILL_DRAWING);
+}
+
 TEST_CASE_METHOD(Presenting, "A swap chain refuses what it cannot show", "[swap]") {
     CHECK(create(chainDesc(DXGI_SWAP_EFFECT_DISCARD, DXGI_FORMAT_R32_FLOAT)) == E_INVALIDARG);
     CHECK(create(chainDesc(DXGI_SWAP_EFFECT_FLIP_DISCARD, DXGI_FORMAT_R8G8B8A8_UNORM_SRGB)) == DXGI_ERROR_INVALID_CALL);
