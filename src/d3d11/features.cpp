@@ -96,7 +96,7 @@ HRESULT checkFeatureSupport(D3D_FEATURE_LEVEL level, D3D11_FEATURE feature, void
         return reply.with(D3D11_FEATURE_DATA_D3D11_OPTIONS2{.PSSpecifiedStencilRefSupported = level11,
                                                             .TypedUAVLoadAdditionalFormats = level11,
                                                             .UnifiedMemoryArchitecture = TRUE});
-    case D3D11_FEATURE_D3D11_OPTIONS3: return reply.with(D3D11_FEATURE_DATA_D3D11_OPTIONS3{});
+    case D3D11_FEATURE_D3D11_OPTIONS3: return reply.with(D3D11_FEATURE_DATA_D3D11_OPTIONS3{level10});
     case D3D11_FEATURE_D3D11_OPTIONS4: return reply.with(D3D11_FEATURE_DATA_D3D11_OPTIONS4{});
     case D3D11_FEATURE_D3D11_OPTIONS5: return reply.with(D3D11_FEATURE_DATA_D3D11_OPTIONS5{});
     case D3D11_FEATURE_ARCHITECTURE_INFO: return reply.with(D3D11_FEATURE_DATA_ARCHITECTURE_INFO{TRUE});
