@@ -39,9 +39,9 @@ void Emitter::move(Type type, const asmjit::Operand& to, const asmjit::Operand& 
     (*this)(kMoves[static_cast<size_t>(bankOf(type))], to, from);
 }
 
-x86::Mem Emitter::splatConstant(uint32_t bits) {
-    const auto [entry, isNew] = splats_.try_emplace(bits, static_cast<uint32_t>(data_.size()));
-    if (isNew) data_.insert(data_.end(), lanesOf(isa_), bits);
+x86::Mem Emitter::splatConstant(uint32_t bits, uint32_t step) {
+    const auto [entry, isNew] = splats_.try_emplace(uint64_t{step} << 32 | bits, static_cast<uint32_t>(data_.size()));
+    for (uint32_t lane = 0; isNew && lane < lanesOf(isa_); ++lane) data_.push_back(bits + lane % 4 * step);
     return data(entry->second);
 }
 

@@ -47,7 +47,8 @@ public:
     void move(Type type, const asmjit::Operand& to, const asmjit::Operand& from);
 
     [[nodiscard]] x86::Mem data(uint32_t word) const { return x86::ptr(dataLabel_, static_cast<int32_t>(word * 4)); }
-    x86::Mem splatConstant(uint32_t bits);
+    /// Within each quad, each lane has `step` more than the one before.
+    x86::Mem splatConstant(uint32_t bits, uint32_t step = 0);
     void embedData();
 
 private:
@@ -56,7 +57,7 @@ private:
     bool muted_ = false;
     asmjit::Label dataLabel_;
     std::vector<uint32_t> data_;
-    std::unordered_map<uint32_t, uint32_t> splats_;
+    std::unordered_map<uint64_t, uint32_t> splats_;
 };
 
 } // namespace weft::jit

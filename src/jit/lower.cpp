@@ -162,6 +162,9 @@ private:
         case Op::Shuffle:
             if (argument(0) == argument(1)) return unary(Inst::kIdVpshufd, useOrMemory(0), immediate);
             return binary(Inst::kIdVshufps, 0, 1, immediate);
+        case Op::ShuffleBytes:
+            if (argument(1)) return plainVector();
+            return unary(Inst::kIdVpshufb, use(0), emit_.splatConstant(node_.immediate, 0x04040404));
         case Op::Splat: return splat();
         case Op::Compress: return compress();
         default: return plainVector();
@@ -276,6 +279,7 @@ private:
     void scalar() {
         switch (node_.op) {
         case Op::Lane:
+            if (node_.immediate == 0 && isReusable(0)) return unary(Inst::kIdVmovd, x86::xmm(use(0).id()));
             return unary(Inst::kIdMov, registers_.memory(argument(0)).cloneAdjusted(int64_t{node_.immediate} * 4));
         case Op::MaskBits: return unary(emit_.wide() ? Inst::kIdKmovw : Inst::kIdVmovmskps, use(0));
         case Op::TrailingZeros: return unary(Inst::kIdTzcnt, use(0));

@@ -10,6 +10,10 @@ namespace weft::jit {
 Float polynomial(Float x, std::initializer_list<float> coefficients);
 inline Float lerp(Float a, Float b, Float t) { return mulAdd(b - a, t, a); }
 
+/// As the immediate of both a multiplication and an addition, lets the two be rounded only once.
+constexpr int32_t kFusable = 1;
+inline Float fusable(Op op, Float a, Float b) { return Float{apply(op, Type::Vector, {a, b}, kFusable)}; }
+
 /// These prefer a number to a NaN.
 Float minNumber(Float a, Float b);
 Float maxNumber(Float a, Float b);

@@ -136,4 +136,27 @@ Int updateEach(const Places& places, Sharing sharing, Update update, Int values,
     return results.all();
 }
 
+void updateBlindly(const Places& places, Sharing sharing, Update update, Int values, Int expected, Mask enabled) {
+    if (update >= Update::Exchange || !isUniform(places.offsets)) {
+        updateEach(places, sharing, update, values, expected, enabled);
+        return;
+    }
+    constexpr std::array<std::pair<Op, uint32_t>, 8> kCombiners{{{Op::Add, 0},
+                                                                 {Op::And, ~0U},
+                                                                 {Op::Or, 0},
+                                                                 {Op::Xor, 0},
+                                                                 {Op::Min, 0x7fffffff},
+                                                                 {Op::Max, 0x80000000},
+                                                                 {Op::MinUnsigned, ~0U},
+                                                                 {Op::MaxUnsigned, 0}}};
+    const auto [op, neutral] = kCombiners.at(static_cast<size_t>(update));
+    Builder& builder = *places.base.builder;
+    const Int lanes = select(enabled, values, neutral);
+    const Int pairs = make<Int>(op, lanes, shuffle(lanes, 1, 0, 3, 2));
+    const Int quads = make<Int>(op, pairs, shuffle(pairs, 2, 3, 0, 1));
+    Scalar total = lane(quads, 0);
+    for (uint32_t quad = 1; quad < builder.quads(); ++quad) total = updated(update, total, lane(quads, quad * 4), 0);
+    builder.when(any(enabled), [&] { updateOne(places.base + lane(places.offsets, 0), sharing, update, total, 0); });
+}
+
 } // namespace weft::jit

@@ -22,5 +22,7 @@ enum class Sharing : bool { OneThread, ManyThreads };
 
 /// Atomically updates the word of each lane in `enabled`, and returns what it was; zero for the other lanes.
 Int updateEach(const Places& places, Sharing sharing, Update update, Int values, Int expected, Mask enabled);
+/// The same where nobody asks what was there, so that lanes with one place can combine their values first.
+void updateBlindly(const Places& places, Sharing sharing, Update update, Int values, Int expected, Mask enabled);
 
 } // namespace weft::jit

@@ -1,13 +1,16 @@
-#include "jit/graph.h"
+#include "jit/bounds.h"
+#include "jit/maths.h"
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 namespace weft::jit {
 namespace {
 
 constexpr uint32_t kAll = ~0U;
 constexpr uint32_t kOne = 0x3f800000;
+constexpr uint32_t kInfinity = 0x7f800000;
 constexpr uint32_t kSign = 0x80000000;
 
 class Simplifier {
@@ -16,9 +19,32 @@ public:
         : graph_(graph), node_(node), a_(node.arguments[0]), b_(node.arguments[1]), c_(node.arguments[2]) {}
 
     Id run() {
+        const Id simpler = byAlgebra();
+        return simpler || node_.type != Type::Vector ? simpler : byBytes();
+    }
+
+    /// `a + b` as one operation, if both it and a product in it are kFusable. Which one is taken must not depend on
+    /// the order of the nodes, or two shaders with the same arithmetic might disagree.
+    Id fused() {
+        if (node_.op != Op::FAdd || node_.immediate != kFusable) return 0;
+        for (const auto& [term, other] : {std::pair{b_, a_}, std::pair{a_, b_}}) {
+            const Id negated = flipped(term, kSign);
+            const Node product = graph_[negated ? negated : term];
+            if (product.op != Op::FMul || product.immediate != kFusable || graph_.isUniform(term)) continue;
+            return add(negated ? Op::NegatedMulAdd : Op::MulAdd, Type::Vector, product.arguments[0],
+                       product.arguments[1], other);
+        }
+        return 0;
+    }
+
+private:
+    Id byAlgebra() {
         switch (node_.op) {
         case Op::FMul: return is(b_, kOne) ? a_ : 0;
         case Op::FDiv: return is(b_, kOne) ? a_ : 0;
+        case Op::FMax: return is(b_, 0) && upperBound(graph_, a_) ? a_ : 0;
+        case Op::FMin: return atMost(a_, b_) ? a_ : 0;
+        case Op::FCompare: return compare();
         case Op::FAdd: return floatAdd();
         case Op::MulAdd: return mulAdd();
         case Op::Add:
@@ -40,7 +66,29 @@ public:
         }
     }
 
-private:
+    /// Two steps that move whole bytes are one shuffle. That would hide a value's uniformity.
+    Id byBytes() {
+        const std::optional<BytePick> pick = asBytePick(graph_, node_);
+        if (!pick || pick->source == a_ || graph_.isUniform(pick->source)) return 0;
+        return graph_.add({.op = Op::ShuffleBytes,
+                           .type = Type::Vector,
+                           .immediate = std::bit_cast<int32_t>(pick->from),
+                           .arguments = {pick->source}});
+    }
+
+    [[nodiscard]] bool atMost(Id id, Id limit) const {
+        const std::optional<float> most = graph_.constantOf(limit) ? upperBound(graph_, limit) : std::nullopt;
+        return most && upperBound(graph_, id).value_or(NAN) <= *most;
+    }
+
+    Id compare() {
+        const auto test = static_cast<FloatTest>(node_.immediate);
+        if (test == FloatTest::Unordered) return a_ == b_ && upperBound(graph_, a_) ? constant(0) : 0;
+        if (test != FloatTest::Less) return 0;
+        if (is(b_, 0) && upperBound(graph_, a_)) return constant(0);
+        return is(b_, kInfinity) && std::isfinite(upperBound(graph_, a_).value_or(NAN)) ? constant(kAll) : 0;
+    }
+
     [[nodiscard]] bool is(Id id, uint32_t bits) const { return graph_.constantOf(id) == bits; }
     Id constant(uint32_t bits) { return graph_.constant(node_.type, bits); }
     Id add(Op op, Type type, Id a, Id b, Id c = 0) {
@@ -140,6 +188,7 @@ Id simplify(Graph& graph, Node& node) {
             return graph.constant(node.type, evaluate(node.op, node.immediate, graph[a].immediate, graph[b].immediate,
                                                       graph[c].immediate));
         }
+        if (const Id fused = Simplifier(graph, node).fused()) return fused;
         const auto rank = [&](Id id) { return std::pair{graph.constantOf(id).has_value(), id}; };
         if (isCommutative(node.op) && rank(a) > rank(b)) std::swap(a, b);
     }

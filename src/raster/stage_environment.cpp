@@ -178,7 +178,7 @@ Int4 StageEnvironment::unfiltered(const Instruction& instruction, Machine& machi
         for (uint32_t axis = 0; axis < source.axes(); ++axis)
             coordinates[axis] = coordinates[axis] + instruction.texelOffset[axis];
         if (instruction.opcode == Opcode::LdMs) return source.load(coordinates, 0, machine.readScalar(instruction, 3));
-        return source.load(coordinates, coordinates[3], 0);
+        return source.load(coordinates, coordinates[3], 0, program().stage == shader::Stage::Compute);
     }
     case Opcode::Resinfo: return describeSize(instruction, source, source.size(machine.readScalar(instruction, 1)));
     case Opcode::Bufinfo: {

@@ -1,6 +1,7 @@
 #include "raster/texture.h"
 
 #include "jit/maths.h"
+#include "jit/scatter.h"
 
 namespace weft::raster {
 
@@ -79,9 +80,9 @@ std::pair<Int, Mask> Texture::locate(const Int4& coordinates, Int levelIndex, In
     return {offset, inside};
 }
 
-Int4 Texture::load(const Int4& coordinates, Int levelIndex, Int sample) const {
+Int4 Texture::load(const Int4& coordinates, Int levelIndex, Int sample, bool mayBeAdjacent, Memory memory) const {
     const auto [offset, inside] = locate(coordinates, levelIndex, sample);
-    Int4 words = fetch(offset);
+    Int4 words = loadEach({data_ + -TextureDescriptor::kBias, offset, mayBeAdjacent}, wordsOf(format()), memory);
     for (Int& word : words) word = select(inside, word, 0);
     return unpack(format(), words);
 }

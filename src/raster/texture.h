@@ -50,7 +50,8 @@ public:
     /// The offset of the texel at integer coordinates, and whether there is one. If not, the offset is still safe.
     [[nodiscard]] std::pair<jit::Int, jit::Mask> locate(const jit::Int4& coordinates, jit::Int levelIndex,
                                                         jit::Int sample) const;
-    [[nodiscard]] jit::Int4 load(const jit::Int4& coordinates, jit::Int levelIndex, jit::Int sample) const;
+    [[nodiscard]] jit::Int4 load(const jit::Int4& coordinates, jit::Int levelIndex, jit::Int sample,
+                                 bool mayBeAdjacent = false, jit::Memory memory = jit::Memory::Invariant) const;
     /// Width, height, depth or layers, and levels.
     [[nodiscard]] jit::Int4 size(jit::Int levelIndex) const;
 

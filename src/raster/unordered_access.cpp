@@ -51,7 +51,7 @@ bool RandomAccess::handles(Opcode opcode) { return opcode >= Opcode::LdUavTyped 
 
 Int4 RandomAccess::execute(const Instruction& instruction, Mask enabled) {
     switch (instruction.opcode) {
-    case Opcode::LdUavTyped: return loadTexel(instruction);
+    case Opcode::LdUavTyped: return view_->load(machine_.read(instruction, 1), 0, 0, inCompute_, memory_);
     case Opcode::StoreUavTyped: storeTexel(instruction, enabled); return {};
     case Opcode::LdRaw:
     case Opcode::LdStructured: return loadWords(instruction);
@@ -119,13 +119,6 @@ void RandomAccess::storeWords(const Instruction& instruction, Mask enabled) {
     });
 }
 
-Int4 RandomAccess::loadTexel(const Instruction& instruction) {
-    const Located found = locateTexel(machine_.read(instruction, 1));
-    Int4 words = loadEach(found.places, wordsOf(view_->format()), memory_);
-    for (Int& word : words) word = select(found.inside[0], word, 0);
-    return unpack(view_->format(), words);
-}
-
 void RandomAccess::storeTexel(const Instruction& instruction, Mask enabled) {
     const Located found = locateTexel(machine_.read(instruction, 1));
     storeEach(found.places, pack(view_->format(), machine_.read(instruction, 2)), view_->format().bytes,
@@ -140,8 +133,12 @@ Int RandomAccess::update(const Instruction& instruction, Mask enabled) {
                           : stride_ ? locateWords(address[0], address[1])
                                     : locateWords(0, address[0]);
     const Int value = machine_.readScalar(instruction, instruction.operands.size() - 1);
-    return updateEach(found.places, view_ ? Sharing::ManyThreads : Sharing::OneThread, updateOf(instruction.opcode),
-                      value, machine_.readScalar(instruction, addressAt + 1), enabled & found.inside[0]);
+    const Int expected = machine_.readScalar(instruction, addressAt + 1);
+    const Sharing sharing = view_ ? Sharing::ManyThreads : Sharing::OneThread;
+    const Update kind = updateOf(instruction.opcode);
+    if (addressAt > 1) return updateEach(found.places, sharing, kind, value, expected, enabled & found.inside[0]);
+    updateBlindly(found.places, sharing, kind, value, expected, enabled & found.inside[0]);
+    return 0;
 }
 
 Int RandomAccess::count(int32_t step, Mask enabled) {

@@ -34,7 +34,6 @@ private:
     Located locateBySources(const shader::Instruction& instruction, uint32_t firstWord = 0);
     jit::Int4 loadWords(const shader::Instruction& instruction);
     void storeWords(const shader::Instruction& instruction, jit::Mask enabled);
-    jit::Int4 loadTexel(const shader::Instruction& instruction);
     void storeTexel(const shader::Instruction& instruction, jit::Mask enabled);
     jit::Int update(const shader::Instruction& instruction, jit::Mask enabled);
     jit::Int count(int32_t step, jit::Mask enabled);

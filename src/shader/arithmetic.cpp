@@ -4,11 +4,15 @@
 #include "jit/maths.h"
 #include "shader/double_arithmetic.h"
 
+#include <cmath>
+
 namespace weft::shader {
 namespace {
 
 using namespace jit;
 using Results = std::array<Int, 2>;
+
+constexpr uint32_t kFirstPreciseBit = 8; ///< Of an instruction's controls.
 
 std::optional<Float> floatResult(Opcode opcode, Float a, Float b, Float c) {
     switch (opcode) {
@@ -39,6 +43,16 @@ std::optional<Float> floatResult(Opcode opcode, Float a, Float b, Float c) {
     case Opcode::DerivRtyFine: return shuffle(a, 2, 3, 2, 3) - shuffle(a, 0, 1, 0, 1);
     default: return std::nullopt;
     }
+}
+
+/// What the specification allows instead where a result is not marked as precise, and Microsoft's compiler does too.
+std::optional<Float> fasterResult(Opcode opcode, Float a, Float b) {
+    if (opcode == Opcode::Add || opcode == Opcode::Mul)
+        return fusable(opcode == Opcode::Add ? Op::FAdd : Op::FMul, a, b);
+    if (opcode != Opcode::Div || !b.isConstant()) return std::nullopt;
+    const Float reciprocal = 1.0F / b;
+    return std::isnormal(std::bit_cast<float>(reciprocal.constant())) ? std::optional(fusable(Op::FMul, a, reciprocal))
+                                                                      : std::nullopt;
 }
 
 std::optional<Mask> comparison(Opcode opcode, Int a, Int b) {
@@ -174,7 +188,10 @@ void executeArithmetic(const Instruction& instruction, Machine& machine) {
         Int4 sources;
         for (size_t i = destinations; i < instruction.operands.size(); ++i)
             sources.at(i - destinations) = machine.read(instruction, i, 1U << component)[component];
-        const Results result = componentResults(instruction.opcode, sources).value();
+        const bool precise = instruction.controls >> (kFirstPreciseBit + component) & 1;
+        const auto faster =
+            precise ? std::nullopt : fasterResult(instruction.opcode, Float{sources[0]}, Float{sources[1]});
+        const Results result = faster ? Results{Int{*faster}} : componentResults(instruction.opcode, sources).value();
         results[0][component] = result[0];
         results[1][component] = result[1];
     }

@@ -79,6 +79,15 @@ TEST_CASE("Float arithmetic follows IEEE, with denormals flushed", "[opcode]") {
           {{{1.F, 2.F, 3.F, 4.F}, {5.F, 14.F, 30.F, 30.F}}, {{1.F, 1.F, kInf, kNan}, {2.F, kInf, kNan, kNan}}});
 }
 
+TEST_CASE("Products are fused and literal divisors inverted, except where that is forbidden or inexact at the edges", "[opcode]") {
+    const std::vector<Row> row{Register(1 + 0x1p-12F, 1 + 0x1p-11F).words};
+    const auto result = [&](std::string_view body) { return floatOf(runShader(lowerings().back(), body, row)[0][0]); };
+    CHECK(result("mul r0.x, v0.x, v0.x  add o0.x, v0.y, -r0.x") == -0x1p-24F);
+    CHECK(result("mul [precise(x)] r0.x, v0.x, v0.x  add o0.x, v0.y, -r0.x") == 0);
+    CHECK(result("mul r0.x, v0.x, v0.x  add [precise] o0.x, v0.y, -r0.x") == 0);
+    check("div o0, v0.xxyy, l(4.0, 0.0, 3e38, 1.0)", {{{-1.F, 3e38F}, {-.25F, -kInf, 1.F, 3e38F}}});
+}
+
 TEST_CASE("Transcendental functions have their special values", "[opcode]") {
     check("exp", 1, {{0.F, 1.F}, {kDenormal, 1.F}, {10.F, 1024.F}, {-126.F, 0x1p-126F}, {-127.5F, 0.F}, {128.F, kInf},
                      {-kInf, 0.F}, {kInf, kInf}, {kNan, kNan}});

@@ -74,7 +74,9 @@ Quad withinQuad(const Node& node, const Quad& a, const Quad& b, const Quad& c) {
     case Op::PackTo8: return saturatingPack<uint8_t, int16_t>(a, b);
     default: {
         using Bytes = std::array<uint8_t, 16>;
-        auto bytes = std::bit_cast<Bytes>(b);
+        const auto pick = static_cast<uint32_t>(node.immediate);
+        auto bytes = std::bit_cast<Bytes>(
+            node.arguments[1] ? b : Quad{pick, pick + 0x04040404, pick + 0x08080808, pick + 0x0c0c0c0c});
         for (uint8_t& byte : bytes) byte = byte & 0x80 ? 0 : std::bit_cast<Bytes>(a)[byte & 15];
         return std::bit_cast<Quad>(bytes);
     }

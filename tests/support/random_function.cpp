@@ -2,6 +2,7 @@
 
 #include "jit/doubles.h"
 
+#include <cmath>
 #include <tuple>
 
 namespace weft::test {
@@ -103,6 +104,36 @@ private:
         if (op <= Op::NegatedMulAdd) return add(canonical(make<Float>(op, a, b, c)));
         if (op == Op::Round) return add(canonical(round(a, static_cast<Rounding>(below(4)))));
         add(op == Op::HalfToFloat ? Int{halfToFloat(Int{a})} : make<Int>(op, a));
+    }
+
+    Int movedBytes(Int value) {
+        const uint32_t bits = random_();
+        if (bits % 3 == 0) return value & (bits >> 4 & 0x01010101) * 0xff;
+        return bits % 3 == 1 ? value << (bits & 24) : value >> (bits & 24);
+    }
+
+    void byteOperation() {
+        const Int source = movedBytes(pick<Int>());
+        const Int first = movedBytes(source);
+        add(below(2) ? first : first | movedBytes(below(2) ? first : source));
+    }
+
+    /// A float that the optimiser may know to be in some range.
+    Float bounded(uint32_t depth) {
+        const uint32_t kind = below(depth < 2 ? 8 : 4);
+        if (kind == 0) return toFloat(movedBytes(movedBytes(pick<Int>())));
+        if (kind == 1) return saturate(real());
+        if (kind == 2) return max(real(), 0.0F);
+        if (kind == 3) return Float{canonical(Float{Int(randomWord(random_))})};
+        const Float a = bounded(depth + 1);
+        const Float b = bounded(depth + 1);
+        return kind == 4 ? mulAdd(a, b, a) : make<Float>(between(Op::FAdd, Op::FMax), a, b);
+    }
+
+    void boundedOperation() {
+        const Float value = bounded(0);
+        add(select(isNan(value), 0, Int{saturate(value)}));
+        add(below(2) ? value < 0.0F : value < INFINITY);
     }
 
     void doubleOperation() {
@@ -225,7 +256,9 @@ private:
     }
 
     void statement(uint32_t depth) {
-        switch (below(16)) {
+        switch (below(18)) {
+        case 16: return byteOperation();
+        case 17: return boundedOperation();
         case 0:
         case 1:
         case 2: return floatOperation();
