@@ -106,7 +106,7 @@ public:
         : ComObject<Core, Interface, Ancestors...>(&backend.device, backend, std::forward<Args>(args)...) {}
 
     HRESULT STDMETHODCALLTYPE GetDevice(IDirect3DDevice9** device) final {
-        return guard([&] { given(device) = share(&this->backend().device); });
+        return guard([&] { handOut(device, &this->backend().device); });
     }
 };
 

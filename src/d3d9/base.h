@@ -36,6 +36,11 @@ template <class T>
 T& given(T* pointer) {
     return required(pointer, D3DERR_INVALIDCALL);
 }
+/// Gives the program a reference to an object, if there is one.
+template <class Interface, class Object>
+Interface* handOut(Interface** result, Object* object) {
+    return share(given(result) = object);
+}
 
 constexpr DWORD fourCc(std::string_view code) { return MAKEFOURCC(code[0], code[1], code[2], code[3]); }
 constexpr D3DFORMAT fourCcFormat(std::string_view code) { return static_cast<D3DFORMAT>(fourCc(code)); }

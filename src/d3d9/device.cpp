@@ -37,7 +37,7 @@ public:
     }
 
     HRESULT STDMETHODCALLTYPE GetDirect3D(IDirect3D9** direct3d) override {
-        return guard([&] { given(direct3d) = share(&origin_.direct3d); });
+        return guard([&] { handOut(direct3d, &origin_.direct3d); });
     }
     HRESULT STDMETHODCALLTYPE GetCreationParameters(D3DDEVICE_CREATION_PARAMETERS* parameters) override {
         return get(parameters, origin_.creation);

@@ -34,7 +34,7 @@ public:
         });
     }
     HRESULT STDMETHODCALLTYPE GetDepthStencilSurface(IDirect3DSurface9** target) final {
-        return call([&] { return (given(target) = share(state_.depthStencil.get())) ? D3D_OK : D3DERR_NOTFOUND; });
+        return call([&] { return handOut(target, state_.depthStencil.get()) ? D3D_OK : D3DERR_NOTFOUND; });
     }
 
     HRESULT STDMETHODCALLTYPE BeginScene() final {

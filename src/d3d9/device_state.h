@@ -18,7 +18,7 @@ public:
             ensure(!recording_, "a state block is being recorded");
             const Ref<StateBlock> block = makeRef<StateBlock>(backend_, state_, recording_);
             block->include(type, vertexFloatCount());
-            given(result) = share(block.get());
+            handOut(result, block.get());
         });
     }
     HRESULT STDMETHODCALLTYPE BeginStateBlock() final {
@@ -89,7 +89,7 @@ public:
     }
     HRESULT STDMETHODCALLTYPE GetTexture(DWORD sampler, IDirect3DBaseTexture9** texture) final {
         return call([&] {
-            given(texture) = slotOf(sampler) == kSamplers ? nullptr : share(textureOf(state_.texture(slotOf(sampler))));
+            handOut(texture, slotOf(sampler) == kSamplers ? nullptr : textureOf(state_.texture(slotOf(sampler))));
         });
     }
 
@@ -162,7 +162,7 @@ public:
         return call([&] { bind(kDeclarationSlot, static_cast<Declaration*>(declaration)); });
     }
     HRESULT STDMETHODCALLTYPE GetVertexDeclaration(IDirect3DVertexDeclaration9** declaration) final {
-        return call([&] { given(declaration) = share(state_.declaration()); });
+        return call([&] { handOut(declaration, state_.declaration()); });
     }
     HRESULT STDMETHODCALLTYPE SetFVF(DWORD fvf) final {
         return call([&] {
@@ -190,7 +190,7 @@ public:
         return call([&] {
             setIfWanted(offset, stream(index).offset);
             setIfWanted(stride, stream(index).stride);
-            given(buffer) = share(state_.stream(index));
+            handOut(buffer, state_.stream(index));
         });
     }
     HRESULT STDMETHODCALLTYPE SetStreamSourceFreq(UINT index, UINT frequency) final {
@@ -208,20 +208,20 @@ public:
         return call([&] { bind(kIndicesSlot, static_cast<IndexBuffer*>(buffer)); });
     }
     HRESULT STDMETHODCALLTYPE GetIndices(IDirect3DIndexBuffer9** buffer) final {
-        return call([&] { given(buffer) = share(state_.indices()); });
+        return call([&] { handOut(buffer, state_.indices()); });
     }
 
     HRESULT STDMETHODCALLTYPE SetVertexShader(IDirect3DVertexShader9* shader) final {
         return call([&] { bind(kVertexShaderSlot, static_cast<VertexShader*>(shader)); });
     }
     HRESULT STDMETHODCALLTYPE GetVertexShader(IDirect3DVertexShader9** shader) final {
-        return call([&] { given(shader) = share(state_.vertexShader()); });
+        return call([&] { handOut(shader, state_.vertexShader()); });
     }
     HRESULT STDMETHODCALLTYPE SetPixelShader(IDirect3DPixelShader9* shader) final {
         return call([&] { bind(kPixelShaderSlot, static_cast<PixelShader*>(shader)); });
     }
     HRESULT STDMETHODCALLTYPE GetPixelShader(IDirect3DPixelShader9** shader) final {
-        return call([&] { given(shader) = share(state_.pixelShader()); });
+        return call([&] { handOut(shader, state_.pixelShader()); });
     }
 
     HRESULT STDMETHODCALLTYPE SetVertexShaderConstantF(UINT first, const float* data, UINT count) final {

@@ -106,7 +106,8 @@ bool suitsUsage(const Format& format, DWORD usage, D3DRESOURCETYPE type) {
     const bool target = format.has(Format::kTarget) && type != D3DRTYPE_VOLUMETEXTURE;
     const bool srgb = srgbOf(format.stored) != format.stored;
     return allows(D3DUSAGE_RENDERTARGET | D3DUSAGE_QUERY_POSTPIXELSHADER_BLENDING, target) &&
-           allows(D3DUSAGE_DEPTHSTENCIL, format.has(Format::kDepth)) && allows(D3DUSAGE_QUERY_SRGBREAD, srgb) &&
+           allows(D3DUSAGE_DEPTHSTENCIL, format.has(Format::kDepth)) &&
+           allows(D3DUSAGE_QUERY_SRGBREAD, srgb || format.needsSrgbInShader()) &&
            allows(D3DUSAGE_QUERY_SRGBWRITE,
                   srgb && target && (type != D3DRTYPE_SURFACE || (usage & D3DUSAGE_RENDERTARGET))) &&
            allows(D3DUSAGE_QUERY_LEGACYBUMPMAP, format.has(Format::kBump)) &&
@@ -115,6 +116,11 @@ bool suitsUsage(const Format& format, DWORD usage, D3DRESOURCETYPE type) {
 }
 
 } // namespace
+
+bool Format::needsSrgbInShader() const {
+    const Channel& red = format::info(stored).channels[0];
+    return srgbOf(stored) == stored && red.numeric == format::Numeric::Unorm && red.bits <= 8;
+}
 
 Stored Format::sampled(bool asSrgb) const {
     if (stored == D16_UNORM) return R16_UNORM;

@@ -27,6 +27,8 @@ struct Format {
     [[nodiscard]] bool isCompressed() const { return blockHeight == 4; }
     [[nodiscard]] bool isPlanar() const { return codec >= Codec::Yv12; }
     [[nodiscard]] bool hasStencil() const { return format::info(stored).stencil && name != D3DFMT_D24X8; }
+    /// Whether SRGBTEXTURE applies to it, though the renderer has no such view of it.
+    [[nodiscard]] bool needsSrgbInShader() const;
     /// The format of a view that samples it.
     [[nodiscard]] format::Format sampled(bool asSrgb) const;
     [[nodiscard]] format::Format rendered(bool asSrgb) const;

@@ -341,14 +341,27 @@ raster::View& Image::view(const raster::ViewDesc& desc) {
     for (const Ref<raster::View>& known : views_) {
         const raster::ViewDesc& other = known->desc();
         if (other.format == desc.format && other.firstLevel == desc.firstLevel && other.levelCount == desc.levelCount &&
-            other.firstLayer == desc.firstLayer && other.layerCount == desc.layerCount)
+            other.firstLayer == desc.firstLayer && other.layerCount == desc.layerCount &&
+            other.readOnlyDepth == desc.readOnlyDepth)
             return *known;
     }
     return *views_.emplace_back(makeRef<raster::View>(viewed, desc));
 }
 
-raster::View& Image::targetView(uint32_t subresource, bool srgb) {
-    return view({format_.rendered(srgb), subresource % desc_.levels, 1, subresource / desc_.levels, 1});
+raster::View& Image::targetView(uint32_t subresource, bool srgb, bool readOnlyDepth) {
+    return view({.format = format_.rendered(srgb),
+                 .firstLevel = subresource % desc_.levels,
+                 .firstLayer = subresource / desc_.levels,
+                 .readOnlyDepth = readOnlyDepth});
+}
+
+raster::View& Image::snapshot(const raster::ViewDesc& desc) {
+    const Ref<raster::Resource> copy =
+        snapshot_ ? &snapshot_->resource() : makeRef<raster::Resource>(resource_->desc());
+    for (uint32_t i = 0; i < copy->layout().subresourceCount(); ++i)
+        backend().recorder.copy(*copy, i, {}, *resource_, i, copy->layout().bounds(i));
+    snapshot_ = makeRef<raster::View>(*copy, desc);
+    return *snapshot_;
 }
 
 raster::View& Image::sampledView(uint32_t firstLevel, bool mipmapped, bool srgb) {

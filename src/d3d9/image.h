@@ -66,8 +66,10 @@ public:
     /// Brings the renderer's copy up to date. Not for the format NULL.
     raster::Resource& resource();
     [[nodiscard]] uint32_t storedSubresource(uint32_t subresource) const;
-    raster::View& targetView(uint32_t subresource, bool srgb);
+    raster::View& targetView(uint32_t subresource, bool srgb, bool readOnlyDepth = false);
     raster::View& sampledView(uint32_t firstLevel, bool mipmapped, bool srgb);
+    /// The same view of a copy of the texels as they are now, for a draw that samples its own target.
+    raster::View& snapshot(const raster::ViewDesc& desc);
     /// The renderer's copy has changed, or is about to.
     void markRendered(uint32_t subresource);
     void generateMips();
@@ -115,6 +117,7 @@ private:
     uint32_t paletteVersion_ = 0;
     Ref<raster::Resource> resource_;
     std::vector<Ref<raster::View>> views_;
+    Ref<raster::View> snapshot_;
 };
 
 } // namespace weft::d3d9

@@ -59,7 +59,7 @@ raster::BlendBinding StateObjects::blend() {
     for (uint32_t i = 0; i < kRenderTargets; ++i) {
         if (!state_.targets[i]) continue;
         raster::TargetBlend& target = key.targets[i];
-        target.writeMask = render[i == 0 ? uint32_t{D3DRS_COLORWRITEENABLE} : D3DRS_COLORWRITEENABLE1 + i - 1] & 0xf;
+        target.writeMask = writeMask(state_, i);
         if (!render[D3DRS_ALPHABLENDENABLE]) continue;
         const bool opaque = state_.targets[i]->image().format().swizzle == legacy::Swizzle::Rgb1;
         target.color =

@@ -7,6 +7,11 @@ namespace weft::d3d9 {
 /// Whether alpha is turned into coverage, in NVIDIA's way or AMD's. That replaces the alpha test.
 bool usesAlphaToCoverage(const State& state);
 
+inline uint8_t writeMask(const State& state, uint32_t target) {
+    return state.values.render[target == 0 ? uint32_t{D3DRS_COLORWRITEENABLE} : D3DRS_COLORWRITEENABLE1 + target - 1] &
+           0xf;
+}
+
 /// Turns render states and sampler states into the renderer's objects, each of which is made once.
 class StateObjects {
 public:

@@ -65,7 +65,7 @@ void Pipeline::drawIndexedFromMemory(D3DPRIMITIVETYPE type, uint32_t count, cons
                            memory.vertexCount, memory.stride);
     const uint32_t first = indexRing_.append(memory.indices, count, size);
     recorder_.setVertexBuffer(0, {vertexRing_.buffer(), memory.stride, 0});
-    recorder_.setIndexBuffer({indexRing_.buffer(), indexFormatOf(memory.indexFormat), 0});
+    recorder_.setIndexBuffer({indexRing_.buffer(), indexFormatOf(memory.indexFormat), 0, false});
     submit({.count = count,
             .first = first,
             .baseVertex = static_cast<int32_t>(firstVertex - memory.firstVertex),
@@ -111,6 +111,7 @@ void Pipeline::prepare(D3DPRIMITIVETYPE type, bool fromMemory) {
 
     if (backend_.lockedShadowBuffers != 0) publishLockedBuffers();
     if (dirty & ~kDirtyConstants) applyChanges();
+    if (feedback_ != 0) bindSnapshots();
     uploadConstants();
     recorder_.setTopology(points == VertexKey::Plain ? static_cast<raster::Topology>(type)
                                                      : raster::Topology::TriangleStrip);
@@ -126,17 +127,18 @@ void Pipeline::publishLockedBuffers() {
 // The bits are cleared only at the end, so that what runs out of memory is tried again by the next draw.
 void Pipeline::applyChanges() {
     uint64_t& dirty = backend_.dirty;
-    if (dirty & kDirtyTargets) bindTargets();
     forEachBit(static_cast<uint32_t>(dirty / kDirtySampler) & kAllSamplers, [&](uint32_t slot) {
         recorder_.setSampler(stageOf(slot), slot % legacy::kPixelSamplers, objects_.sampler(slot));
     });
     forEachBit(static_cast<uint32_t>(dirty) & kAllSamplers, [&](uint32_t slot) { bindTexture(slot); });
     if (dirty & kDirtyPixelProgram) bindPixelProgram();
+    if (targetTextures_ | feedback_ | sampledTargets_) findFeedback();
+    if (dirty & kDirtyTargets) bindTargets();
     if (dirty & kDirtyVertexProgram) bindVertexProgram();
     if (dirty & kDirtyLayout) bindLayout();
     if (dirty & kDirtyStreams) bindStreams();
     if ((dirty & kDirtyIndices) && state_.indices() && !fromMemory_)
-        recorder_.setIndexBuffer({&state_.indices()->use(), indexFormatOf(state_.indices()->desc().format), 0});
+        recorder_.setIndexBuffer({&state_.indices()->use(), indexFormatOf(state_.indices()->desc().format), 0, false});
     if (dirty & kDirtyBlend) recorder_.setBlend(objects_.blend());
     if (dirty & kDirtyDepthStencil) recorder_.setDepthStencil(objects_.depthStencil());
     if (dirty & kDirtyRasterizer)
@@ -156,6 +158,41 @@ void Pipeline::uploadConstants() {
     staleConstants_ &= ~needed;
 }
 
+// Direct3D 9 lets a draw sample its own targets, and the renderer keeps those in its tiles.
+void Pipeline::findFeedback() {
+    const auto& render = state_.values.render;
+    const raster::StageState& stage = recorder_.state().stage(Stage::Pixel);
+    const auto writes = [&](uint32_t target) {
+        return target == kRenderTargets
+                   ? render[D3DRS_ZENABLE] && render[D3DRS_ZWRITEENABLE]
+                   : (stage.shader->program().outputs[target].mask & writeMask(state_, target)) != 0;
+    };
+    uint32_t feedback = 0;
+    uint32_t sampledTargets = 0;
+    for (const uint32_t slot : stage.shader->usage().resources) {
+        for (uint32_t i = 0; (targetTextures_ >> slot & 1) && i <= kRenderTargets; ++i) {
+            const SurfaceRef& target = i == kRenderTargets ? state_.depthStencil : state_.targets[i];
+            if (!target || &target->image() != state_.texture(slot)) continue;
+            const raster::ViewDesc& view = stage.views[slot]->desc();
+            if (target->index() % target->image().desc().levels - view.firstLevel >= view.levelCount) continue;
+            if (writes(i))
+                feedback |= 1U << slot;
+            else
+                sampledTargets |= 1U << i;
+        }
+    }
+    forEachBit(feedback_ & ~feedback, [&](uint32_t slot) { bindTexture(slot); });
+    feedback_ = feedback;
+    if (std::exchange(sampledTargets_, sampledTargets) != sampledTargets) backend_.dirty |= kDirtyTargets;
+}
+
+void Pipeline::bindSnapshots() {
+    forEachBit(feedback_, [&](uint32_t slot) {
+        const raster::ViewDesc desc = recorder_.state().stage(Stage::Pixel).views[slot]->desc();
+        recorder_.setView(Stage::Pixel, slot, &state_.texture(slot)->snapshot(desc));
+    });
+}
+
 void Pipeline::bindTargets() {
     const auto& render = state_.values.render;
     const Surface& first = *state_.targets[0].get();
@@ -163,7 +200,8 @@ void Pipeline::bindTargets() {
     std::optional<uint32_t> samples;
     for (uint32_t i = 0; i < kRenderTargets; ++i) {
         const Surface* surface = state_.targets[i].get();
-        if (!surface || surface->image().format().stored == format::Format::UNKNOWN) continue;
+        if (!surface || surface->image().format().stored == format::Format::UNKNOWN || (sampledTargets_ >> i & 1))
+            continue;
         if (!samples) samples = surface->image().samples();
         if (surface->image().samples() == samples)
             targets.colors[i] = &surface->image().targetView(surface->index(), render[D3DRS_SRGBWRITEENABLE]);
@@ -174,7 +212,7 @@ void Pipeline::bindTargets() {
             depth->bounds().right >= first.bounds().right && depth->bounds().bottom >= first.bounds().bottom;
         if (samples.value_or(depth->image().samples()) == depth->image().samples() &&
             (covers || render[D3DRS_ZENABLE] || render[D3DRS_STENCILENABLE]))
-            targets.depthStencil = &depth->image().targetView(depth->index(), false);
+            targets.depthStencil = &depth->image().targetView(depth->index(), false, sampledTargets_ >> kRenderTargets);
     }
     recorder_.setTargets(targets);
 }
@@ -205,9 +243,11 @@ void Pipeline::bindTexture(uint32_t slot) {
         backend_.dirty |= stageOf(slot) == Stage::Pixel ? kDirtyPixelProgram : kDirtyVertexProgram;
     }
     raster::View* view = nullptr;
+    targetTextures_ &= ~(1U << slot);
     if (key.dimension != shader::Dimension::Unknown) {
         const SamplerStates& states = state_.values.samplers[slot];
         Image& image = *state_.texture(slot);
+        if (image.desc().usage & (D3DUSAGE_RENDERTARGET | D3DUSAGE_DEPTHSTENCIL)) targetTextures_ |= 1U << slot;
         const bool mipmapped = states[D3DSAMP_MIPFILTER] != D3DTEXF_NONE;
         view = &image.sampledView(std::max<uint32_t>(image.lod, mipmapped ? states[D3DSAMP_MAXMIPLEVEL] : 0), mipmapped,
                                   states[D3DSAMP_SRGBTEXTURE] & 1);

@@ -46,6 +46,8 @@ private:
     void submit(raster::DrawCall call, const std::byte* indices = nullptr, uint32_t indexSize = 0);
     void chooseVertexShader();
     void applyChanges();
+    void findFeedback();
+    void bindSnapshots();
     void bindTargets();
     void bindViewport();
     void bindTexture(uint32_t slot);
@@ -69,6 +71,10 @@ private:
     // What the recorder has now.
     VertexShader* vertexShader_ = nullptr; ///< Null also where the bound one has no effect.
     SamplerKeys samplers_{};
+    uint32_t targetTextures_ = 0; ///< The samplers whose textures can be drawn to.
+    uint32_t feedback_ = 0;       ///< Those that read what the draw writes.
+    /// The targets, with depth as the last, that the draw reads as textures and does not write.
+    uint32_t sampledTargets_ = 0;
     legacy::ExtraVaryings extras_{};
     bool thirdModel_ = false;
     legacy::VertexKey::Points points_ = legacy::VertexKey::Plain;

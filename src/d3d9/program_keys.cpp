@@ -61,9 +61,11 @@ SamplerKey samplerKey(const State& state, uint32_t slot) {
         slot < legacy::kTextureStages && (state.values.stages[slot][D3DTSS_TEXTURETRANSFORMFLAGS] & D3DTTFF_PROJECTED);
     if (format.has(Format::kShadow)) {
         key.mode = type == D3DRTYPE_TEXTURE ? SamplerKey::Compare : SamplerKey::Filter;
-    } else if (state.values.samplers[slot][kFetch4State] && type == D3DRTYPE_TEXTURE &&
+    } else if (state.values.samplers[slot][kFetch4State] && type == D3DRTYPE_TEXTURE && !format.isCompressed() &&
                format::info(format.sampled(false)).channels[1].bits == 0) {
         key.mode = format.name == D3DFMT_A8 ? SamplerKey::FetchAlpha : SamplerKey::FetchRed;
+    } else if ((state.values.samplers[slot][D3DSAMP_SRGBTEXTURE] & 1) && format.needsSrgbInShader()) {
+        key.mode = SamplerKey::FilterSrgb;
     }
     return key;
 }

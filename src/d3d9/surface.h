@@ -21,7 +21,7 @@ public:
     ULONG STDMETHODCALLTYPE AddRef() final { return image_.counted().AddRef(); }
     ULONG STDMETHODCALLTYPE Release() final { return image_.counted().Release(); }
     HRESULT STDMETHODCALLTYPE GetDevice(IDirect3DDevice9** device) final {
-        return guard([&] { given(device) = share(&image_.backend().device); });
+        return guard([&] { handOut(device, &image_.backend().device); });
     }
     HRESULT STDMETHODCALLTYPE GetContainer(REFIID iid, void** container) final {
         return container ? image_.container().QueryInterface(iid, container) : D3DERR_INVALIDCALL;

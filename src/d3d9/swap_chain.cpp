@@ -190,7 +190,7 @@ HRESULT SwapChain::GetFrontBufferData(IDirect3DSurface9* target) {
 HRESULT SwapChain::GetBackBuffer(UINT index, D3DBACKBUFFER_TYPE /*type*/, IDirect3DSurface9** buffer) {
     return backend().call([&] {
         ensure(index < buffers_.size(), "there is no such back buffer");
-        given(buffer) = share(&buffers_[index]->surface);
+        handOut(buffer, &buffers_[index]->surface);
     });
 }
 

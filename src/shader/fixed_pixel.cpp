@@ -45,6 +45,7 @@ private:
             if (before.alpha.op == StageOp::Premodulate) current_ = merge(current_, kW, current_ * texture_);
         }
 
+        if (isBump(stage.color.op)) return;
         Vec& target = stage.writesTemp ? temp_ : current_;
         const Vec color = combine(stage.color, target);
         target = stage.color.op == StageOp::Dot3 ? color : merge(color, kW, combine(stage.alpha, target));

@@ -39,6 +39,17 @@ Vec swizzled(const Vec& texel, Swizzle swizzle) {
     }
 }
 
+Vec filtered(const Lookup& lookup, const Vec& texture, const Vec& state) {
+    const Vec& at = lookup.coordinates;
+    if (lookup.opcode == Opcode::Sample) return compute(Opcode::Sample, {at, texture, state});
+    if (lookup.opcode != Opcode::SampleD) return compute(lookup.opcode, {at, texture, state, at[3]});
+    return compute(Opcode::SampleD, {at, texture, state, lookup.gradients[0], lookup.gradients[1]});
+}
+
+Vec fromSrgb(const Vec& color) {
+    return merge(color, kXyz, select(Vec(0.04045F) < color, power((color + 0.055F) / 1.055F, 2.4F), color / 12.92F));
+}
+
 Vec vertexNumber(Writer& writer) {
     return writer.input(kMaxVertexInputs, Interpolation::Undefined, SystemValue::VertexId)[0];
 }
@@ -91,17 +102,14 @@ Vec sample(Writer& writer, uint32_t sampler, const SamplerKey& key, const Lookup
         const Opcode opcode = lookup.opcode == Opcode::SampleL ? Opcode::SampleCLz : Opcode::SampleC;
         return compute(opcode, {at, texture[0], state, saturate(at[2])});
     }
-    if (key.mode != SamplerKey::Filter) {
+    if (key.mode == SamplerKey::FetchRed || key.mode == SamplerKey::FetchAlpha) {
         // Fetch4 starts at the texel that point sampling would pick.
         const Vec centre = at + Vec(0.5F - 0x1p-9F) / compute(Opcode::Resinfo, {0.0F, texture});
         return compute(Opcode::Gather4,
                        {centre, texture.swizzled({2, 0, 1, 3}), state[key.mode == SamplerKey::FetchAlpha ? 3 : 0]});
     }
-    if (lookup.opcode == Opcode::Sample) return swizzled(compute(Opcode::Sample, {at, texture, state}), key.swizzle);
-    if (lookup.opcode != Opcode::SampleD)
-        return swizzled(compute(lookup.opcode, {at, texture, state, at[3]}), key.swizzle);
-    return swizzled(compute(Opcode::SampleD, {at, texture, state, lookup.gradients[0], lookup.gradients[1]}),
-                    key.swizzle);
+    const Vec texel = swizzled(filtered(lookup, texture, state), key.swizzle);
+    return key.mode == SamplerKey::FilterSrgb ? fromSrgb(texel) : texel;
 }
 
 VertexWriter::VertexWriter(const VertexKey& key, gsl::span<const VertexInput> inputs)

@@ -15,8 +15,8 @@ constexpr uint32_t kMaxVertexInputs = kIoRegisters - 1;
 enum class Swizzle : uint8_t { Rgba, Rgb1, Rrr1, Rrrg, Rrrr, R001, R111, Rg11, Gr11 };
 
 struct SamplerKey {
-    enum Mode : uint8_t { Filter, Compare, FetchRed, FetchAlpha };
-    Dimension dimension = Dimension::Unknown; ///< Unknown with no texture.
+    enum Mode : uint8_t { Filter, Compare, FetchRed, FetchAlpha, FilterSrgb }; ///< The last decodes after filtering.
+    Dimension dimension = Dimension::Unknown;                                  ///< Unknown with no texture.
     Swizzle swizzle = Swizzle::Rgba;
     Mode mode = Filter;
     bool projected = false; ///< Fixed function and ps_1_1 to ps_1_3 then divide the coordinates by w.

@@ -51,8 +51,9 @@ bool drawWith(Rig& rig, const legacy::Shader& parsed) {
     legacy::VertexKey vertexKey;
     vertexKey.samplers.fill({shader::Dimension::Texture2D});
     const std::array<legacy::VertexInput, 2> inputs{{{Meaning::Position, 4}, {Meaning::Texcoord, 4}}};
-    const auto program = makeRef<raster::Shader>(parsed.stage == Stage::Pixel ? legacy::pixelProgram(parsed, pixelKey)
-                                                                              : legacy::vertexProgram(parsed, vertexKey, inputs));
+    const auto program =
+        makeRef<raster::Shader>(parsed.stage == Stage::Pixel ? legacy::pixelProgram(parsed, pixelKey)
+                                                             : legacy::vertexProgram(parsed, vertexKey, inputs));
     REQUIRE_FALSE(program->usage().unsupported);
     rig->setShader(parsed.stage, program.get());
     for (uint32_t slot = 0; slot < legacy::kPixelSamplers; ++slot) rig->setView(parsed.stage, slot, texture.get());
@@ -109,7 +110,8 @@ TEST_CASE("Zero has a power and a direction", "[legacy]") {
 }
 
 TEST_CASE("ps_1_x clamps its constants and its result", "[legacy]") {
-    CHECK(run(Assembler::pixel(1, 1).add(Op::Add, r(0), {c(0), c(1)}), {{4, -4, 1, 0.25F}, {-0.5F, 1, 1, -1}}) == Color{0.5F, 0, 1, 0});
+    CHECK(run(Assembler::pixel(1, 1).add(Op::Add, r(0), {c(0), c(1)}), {{4, -4, 1, 0.25F}, {-0.5F, 1, 1, -1}}) ==
+          Color{0.5F, 0, 1, 0});
 }
 
 TEST_CASE("Both halves of a pair read before either writes", "[legacy]") {
@@ -160,14 +162,22 @@ TEST_CASE("A shader that breaks a rule is refused", "[legacy]") {
     refuses(Assembler::vertex(3).add(Op::Dsx, r(0), {r(0)}));
 
     const std::vector<uint32_t> whole = loopWithCall().end();
-    for (size_t size = 0; size < whole.size(); ++size) CHECK_THROWS_AS(legacy::parse({whole.data(), size}), InvalidShader);
+    for (size_t size = 0; size < whole.size(); ++size)
+        CHECK_THROWS_AS(legacy::parse({whole.data(), size}), InvalidShader);
 }
 
 TEST_CASE("A damaged shader is refused or runs", "[legacy]") {
-    const std::vector<uint32_t> original =
-        GENERATE(loopWithCall().end(),
-                 Assembler::pixel(1, 3).add(Op::Tex, t(0)).add(Op::Texbem, t(1), {t(0)}).add(Op::Mad, r(0), {t(1), v(0), c(0)}).end(),
-                 Assembler::vertex(2).declare(v(0)).add(Op::Mova, kAddress, {v(0)}).add(Op::M4x4, kPosition, {v(0), c(1).plus(Register::Address)}).end());
+    const std::vector<uint32_t> original = GENERATE(loopWithCall().end(),
+                                                    Assembler::pixel(1, 3)
+                                                        .add(Op::Tex, t(0))
+                                                        .add(Op::Texbem, t(1), {t(0)})
+                                                        .add(Op::Mad, r(0), {t(1), v(0), c(0)})
+                                                        .end(),
+                                                    Assembler::vertex(2)
+                                                        .declare(v(0))
+                                                        .add(Op::Mova, kAddress, {v(0)})
+                                                        .add(Op::M4x4, kPosition, {v(0), c(1).plus(Register::Address)})
+                                                        .end());
     std::mt19937 random(9);
     Rig rig;
     size_t ran = 0;

@@ -53,14 +53,18 @@ public:
     Assembler& add(Op op, const Reg& target, std::initializer_list<Reg> sources = {}, uint32_t extra = 0) {
         return emit(op, {target.token() | target.mask << 16}, sources, extra);
     }
-    Assembler& flow(Op op, std::initializer_list<Reg> sources = {}, uint32_t extra = 0) { return emit(op, {}, sources, extra); }
+    Assembler& flow(Op op, std::initializer_list<Reg> sources = {}, uint32_t extra = 0) {
+        return emit(op, {}, sources, extra);
+    }
     Assembler& declare(const Reg& target, Meaning meaning = {}, uint32_t index = 0) {
-        return emit(Op::Dcl, {1U << 31 | static_cast<uint32_t>(meaning) | index << 16, target.token() | target.mask << 16});
+        return emit(Op::Dcl,
+                    {1U << 31 | static_cast<uint32_t>(meaning) | index << 16, target.token() | target.mask << 16});
     }
     template <class Number>
     Assembler& define(const Reg& target, Number x, Number y, Number z, Number w) {
         const auto bits = [](Number value) { return std::bit_cast<uint32_t>(value); };
-        return emit(std::is_integral_v<Number> ? Op::Defi : Op::Def, {target.token() | 0xf0000, bits(x), bits(y), bits(z), bits(w)});
+        return emit(std::is_integral_v<Number> ? Op::Defi : Op::Def,
+                    {target.token() | 0xf0000, bits(x), bits(y), bits(z), bits(w)});
     }
     [[nodiscard]] std::vector<uint32_t> end() const {
         std::vector<uint32_t> result = tokens_;
@@ -71,13 +75,15 @@ public:
 private:
     explicit Assembler(uint32_t version) : tokens_{version} {}
 
-    Assembler& emit(Op op, std::vector<uint32_t> operands, std::initializer_list<Reg> sources = {}, uint32_t extra = 0) {
+    Assembler& emit(Op op, std::vector<uint32_t> operands, std::initializer_list<Reg> sources = {},
+                    uint32_t extra = 0) {
         const bool firstModel = (tokens_[0] >> 8 & 0xff) == 1;
         for (const Reg& source : sources) {
             operands.push_back(source.token() | source.swizzle << 16 | source.modifier << 24);
             if (source.relativeTo && !firstModel) operands.push_back(Reg{*source.relativeTo}.token());
         }
-        tokens_.push_back(static_cast<uint32_t>(op) | extra | (firstModel ? 0 : static_cast<uint32_t>(operands.size()) << 24));
+        tokens_.push_back(static_cast<uint32_t>(op) | extra |
+                          (firstModel ? 0 : static_cast<uint32_t>(operands.size()) << 24));
         for (const uint32_t operand : operands) tokens_.push_back(operand);
         return *this;
     }
