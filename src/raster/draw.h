@@ -31,6 +31,7 @@ struct DrawParameters {
     std::array<float, 4> blendFactor{};
     uint32_t stencilReference = 0;
     RasterizerDesc rasterizer;
+    uint8_t outlines = 0;    ///< How many quadrilaterals a primitive is drawn as, if it is not a filled triangle.
     bool cutsBlocks = false; ///< Some side of `bounds` runs through the middle of blocks.
 };
 

@@ -64,6 +64,9 @@ DrawParameters makeParameters(const State& state, const Framebuffer& framebuffer
             .blendFactor = state.blend.factor,
             .stencilReference = state.depthStencil.stencilReference & 0xff,
             .rasterizer = rasterizer,
+            .outlines = static_cast<uint8_t>(!triangles             ? 1
+                                             : rasterizer.wireframe ? 3
+                                                                    : 0),
             .cutsBlocks = (bounds.left | bounds.top | bounds.right | bounds.bottom) % kBlockSize != 0};
 }
 

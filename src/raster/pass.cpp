@@ -43,14 +43,16 @@ void Pass::add(const Piece& piece) {
     if (chunkCount_ == chunks_.size()) chunks_.emplace_back();
     Chunk& chunk = chunks_[chunkCount_];
     chunk.pieces.push_back(piece);
-    const Pipeline& pipeline = *piece.draw->pipeline;
+    const Draw& draw = *piece.draw;
     const uint32_t primitives = piece.primitiveLimit * piece.instanceCount;
-    if (const Stages* stages = pipeline.stages.get()) {
+    if (draw.staged) {
         amplifies_ = true;
-        estimatedBytes_ += primitives * stages->mostBytes;
-        chunkWeight_ += primitives * stages->weight + kPieceWeight;
+        estimatedBytes_ += primitives * draw.staged->cost.mostBytes;
+        chunkWeight_ += primitives * draw.staged->cost.weight + kPieceWeight;
     } else {
-        estimatedBytes_ += uint64_t{primitives + kPieceWeight} * (pipeline.varyings.vertexBytes() + sizeof(Primitive));
+        const VaryingLayout& varyings = draw.pipeline->varyings;
+        estimatedBytes_ +=
+            uint64_t{primitives + kPieceWeight} * (varyings.vertexBytes() + primitiveBytes(*draw.parameters, varyings));
         chunkWeight_ += primitives + kPieceWeight;
     }
     if (chunkWeight_ < kChunkPrimitives) return;

@@ -72,8 +72,8 @@ void Renderer::addDraw(const State& state, const DrawCall& call, const Shape& sh
     const uint32_t primitives = shape.primitivesIn(call.count);
     if (primitives == 0) return;
 
-    const Stages* stages = draw->pipeline->stages.get();
-    const uint32_t limit = stages ? Pass::kChunkPrimitives / stages->weight : Pass::kChunkPrimitives;
+    const bool staged = draw->staged != nullptr;
+    const uint32_t limit = staged ? Pass::kChunkPrimitives / draw->staged->cost.weight : Pass::kChunkPrimitives;
     Piece piece{.draw = draw, .end = call.count};
     while (piece.firstInstance < call.instanceCount) {
         if (schedule_.pass().isFull()) {
@@ -83,7 +83,7 @@ void Renderer::addDraw(const State& state, const DrawCall& call, const Shape& sh
         piece.primitiveLimit = std::min(shape.primitivesIn(call.count - piece.start.position), limit);
         const uint32_t instancesLeft = call.instanceCount - piece.firstInstance;
         piece.instanceCount = instancesLeft == 1 ? 1 : std::clamp(limit / primitives, 1U, instancesLeft);
-        if (stages)
+        if (staged)
             staged_.add(piece);
         else
             schedule_.pass().add(piece);
@@ -94,7 +94,7 @@ void Renderer::addDraw(const State& state, const DrawCall& call, const Shape& sh
         }
         piece.firstInstance += piece.instanceCount;
     }
-    if (stages) staged_.flush(*piece.draw);
+    if (staged) staged_.flush(*piece.draw);
 }
 
 void Renderer::dispatch(const State& state, const std::array<uint32_t, 3>& groups) {
@@ -171,6 +171,7 @@ void Renderer::preparePipeline(const State& state) {
     const auto [entry, isNew] = pipelines_.try_emplace(pipelineKey_.bytes(), schedule_.kernels(), state, context);
     const Pipeline& pipeline = entry->second;
     if (isNew && pipeline.pixelKernels[0]) schedule_.pass().prepare(*pipeline.pixelKernels[0]);
+    if (isNew && pipeline.stages) staged_.prepare(*pipeline.stages);
     if (!latest_.pipeline || latest_.pipeline->rasterization != pipeline.rasterization) ++latest_.group;
     latest_.pipeline = &pipeline;
 }

@@ -1,5 +1,6 @@
 #include "raster/stage_worker.h"
 
+#include "raster/number_runs.h"
 #include "raster/pipeline.h"
 
 namespace weft::raster {
@@ -98,15 +99,14 @@ template <class Visit>
 void StageWorker::listPatchPrimitives(uint32_t cornerCount, Visit visit) {
     uint32_t listed = 0;
     for (const QueuedPatch& patch : queued_) {
-        const auto total = static_cast<uint32_t>(patch.pattern->corners[0].size());
+        const auto total = patch.pattern->primitiveCount;
         for (uint32_t done = 0; done < total;) {
             const uint32_t count = std::min(total - done, kBatchPrimitives - listed);
             for (uint32_t corner = 0; corner < cornerCount; ++corner) {
-                const uint16_t* points = &patch.pattern->corners[corner][done];
-                std::transform(points, points + count, &tessellated_.corners[corner][listed],
-                               [first = patch.firstPoint](uint32_t point) { return first + point; });
+                writeShifted(&tessellated_.corners[corner][listed], &patch.pattern->corners[corner][done], count,
+                             patch.firstPoint);
             }
-            std::fill_n(&tessellated_.ids[listed], count, patch.id);
+            writeSequence(&tessellated_.ids[listed], count, patch.id, 0);
             done += count;
             listed += count;
             if (listed == kBatchPrimitives) visit(std::exchange(listed, 0));

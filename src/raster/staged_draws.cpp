@@ -31,6 +31,14 @@ void StagedDraws::appendKey(CacheKey& key) const {
     for (const StageBinder& binder : binders_) key << binder.key();
 }
 
+void StagedDraws::prepare(const Stages& stages) {
+    Pass& pass = schedule_.pass();
+    if (stages.geometry) pass.prepare(*stages.geometry->kernel);
+    if (!stages.tessellation) return;
+    pass.prepare(*stages.tessellation->hullKernel);
+    pass.prepare(*stages.tessellation->domainKernel);
+}
+
 const Draw* StagedDraws::add(const State& state, Draw& draw, uint32_t cornerCount) {
     Pass& pass = schedule_.pass();
     const Stages& stages = *draw.pipeline->stages;
@@ -40,7 +48,8 @@ const Draw* StagedDraws::add(const State& state, Draw& draw, uint32_t cornerCoun
     StagedDraw* staged = pass.memory().make(StagedDraw{.hullSlots = slotsOf(0, stages.tessellation.has_value()),
                                                        .domainSlots = slotsOf(1, stages.tessellation.has_value()),
                                                        .geometrySlots = slotsOf(2, stages.geometry.has_value()),
-                                                       .layerCount = pass.framebuffer().grid.layers});
+                                                       .layerCount = pass.framebuffer().grid.layers,
+                                                       .cost = stages.cost(*draw.parameters, draw.pipeline->varyings)});
     Draw copy = draw;
     copy.staged = staged;
     staged->viewports[0] = pass.add(copy);

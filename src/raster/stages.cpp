@@ -89,7 +89,6 @@ Stages::Stages(KernelCache& cache, const State& state, const RasterizerOutputs& 
                                           buildProjectionKernel(builder, layout, outputs, bytes);
                                       });
     }
-    estimateCost(varyings.vertexBytes(), rasterizedCornerCount(state, 3) < 3);
 }
 
 void Stages::planRasterization(const RasterizerOutputs& outputs, const VaryingLayout& varyings) {
@@ -133,7 +132,7 @@ void Stages::planTessellation(KernelCache& cache, const State& state, const Vert
     first = layout.input;
 }
 
-void Stages::estimateCost(uint32_t vertexBytes, bool outlined) {
+Stages::Cost Stages::cost(const DrawParameters& parameters, const VaryingLayout& varyings) const {
     uint64_t vertices = 3;
     uint64_t primitives = 1;
     uint64_t typical = 1;
@@ -148,21 +147,16 @@ void Stages::estimateCost(uint32_t vertexBytes, bool outlined) {
         vertices = primitives *= emitted;
         typical *= std::max<uint64_t>(emitted / 2, 1);
     }
-    // A point or a line becomes four more vertices and two triangles.
-    const uint64_t primitiveBytes = sizeof(Primitive) + sizeof(void*);
-    if (rasterizedStream) {
-        mostBytes = vertices * vertexBytes +
-                    primitives * (outlined ? uint64_t{4} * vertexBytes + 2 * primitiveBytes : primitiveBytes);
-    }
-
+    const uint64_t mostBytes =
+        rasterizedStream ? vertices * varyings.vertexBytes() + primitives * primitiveBytes(parameters, varyings) : 0;
     uint64_t stagedBytes = 0;
     for (const StreamOutputPlan::Buffer& buffer : streamOutput.buffers)
         stagedBytes += primitives * 3 * buffer.packedBytes;
     const uint64_t byWork = std::clamp<uint64_t>(typical, stagedBytes ? kLeastStreamingWeight : 1,
                                                  Pass::kChunkPrimitives / kLeastPiecePrimitives);
     const uint64_t byMemory = (mostBytes + stagedBytes) * Pass::kChunkPrimitives / kMostPieceBytes;
-    weight =
-        std::bit_ceil(static_cast<uint32_t>(std::min<uint64_t>(std::max(byWork, byMemory), Pass::kChunkPrimitives)));
+    return {mostBytes, std::bit_ceil(static_cast<uint32_t>(
+                           std::min<uint64_t>(std::max(byWork, byMemory), Pass::kChunkPrimitives)))};
 }
 
 } // namespace weft::raster

@@ -33,11 +33,18 @@ struct Stages {
         std::array<uint32_t, shader::kStreams> cornerCounts{}; ///< 0 for a stream that it does not have.
     };
 
+    /// Of each primitive that is assembled.
+    struct Cost {
+        uint64_t mostBytes = 0; ///< That it may leave in a pass.
+        uint32_t weight = 1;    ///< In plain triangles. A power of two, at most a chunk's worth.
+    };
+
     /// Without `rasterizes`, nothing that the rasterizer does could be seen.
     Stages(KernelCache& cache, const State& state, const RasterizerOutputs& outputs, const VaryingLayout& varyings,
            bool rasterizes);
 
     [[nodiscard]] bool readsAdjacent() const { return !tessellation && geometry && geometry->layout.inputCount > 3; }
+    [[nodiscard]] Cost cost(const DrawParameters& parameters, const VaryingLayout& varyings) const;
 
     RecordLayout first; ///< What the vertex shader leaves.
     std::optional<Tessellation> tessellation;
@@ -51,15 +58,10 @@ struct Stages {
     std::optional<uint32_t> viewportWord;
     std::optional<uint32_t> primitiveIdWord;
 
-    // For each primitive that is assembled:
-    uint64_t mostBytes = 0; ///< That it may leave in a pass.
-    uint32_t weight = 1;    ///< About how many plain triangles it costs. A power of two, at most a chunk's worth.
-
 private:
     void planRasterization(const RasterizerOutputs& outputs, const VaryingLayout& varyings);
     void planGeometry(KernelCache& cache, const State& state);
     void planTessellation(KernelCache& cache, const State& state, const VertexForm& form);
-    void estimateCost(uint32_t vertexBytes, bool outlined);
 };
 
 /// What a draw with Stages has beside its Draw.
@@ -70,6 +72,7 @@ struct StagedDraw {
     std::array<const Draw*, kViewports> viewports{}; ///< A draw for each that can be chosen and has pixels.
     bool viewportsOverlap = false;
     uint32_t layerCount = 1;
+    Stages::Cost cost;
 };
 
 } // namespace weft::raster

@@ -18,7 +18,7 @@ constexpr uint32_t kOne = kDomainOne;
 constexpr uint32_t kHalf = kOne / 2;
 constexpr uint32_t kThird = kOne / 3;
 /// About 4 MB of patterns for each thread.
-constexpr size_t kMostKeptPoints = 200'000;
+constexpr size_t kMostKeptPoints = 128 << 10;
 
 /// The rows of the table of places that follow those of the factors. A triangle's ring is set in from its edges by an
 /// inset, which the other two coordinates give up about half of each.
@@ -85,9 +85,11 @@ public:
         else
             makeQuad();
         if (mode_.output == TessellatorOutput::Point) {
-            pattern_.corners = {std::vector<uint16_t>(pattern_.points.size())};
+            pattern_.corners = {std::vector<uint32_t>(pattern_.points.size())};
             std::iota(pattern_.corners[0].begin(), pattern_.corners[0].end(), 0);
         }
+        pattern_.primitiveCount = static_cast<uint32_t>(pattern_.corners[0].size());
+        for (std::vector<uint32_t>& corners : pattern_.corners) corners.insert(corners.end(), 3, 0);
         return std::move(pattern_);
     }
 
@@ -275,9 +277,13 @@ const Pattern* Tessellator::divide(const shader::Tessellator& mode, const Tessel
         return mode.domain == TessellatorDomain::Isoline && i == 1 ? Partitioning::Integer : mode.partitioning;
     };
     Segments fixed{};
-    for (uint32_t i = 0; i < count; ++i) fixed[i] = toFixed(factors[i], partitioningOf(i), mode.maxFactor);
+    bool divided = false;
+    for (uint32_t i = 0; i < count; ++i) {
+        fixed[i] = toFixed(factors[i], partitioningOf(i), mode.maxFactor);
+        divided |= fixed[i] > kOne;
+    }
     // A patch that is divided at all has points inside, for its edges to be joined to.
-    if (std::ranges::max(fixed) > kOne) {
+    if (divided) {
         const uint32_t least = isFractional(mode.partitioning) ? kOne + 1 : 2 * kOne;
         for (uint32_t i = edges; i < count; ++i) fixed[i] = std::max(fixed[i], least);
     }
@@ -285,16 +291,21 @@ const Pattern* Tessellator::divide(const shader::Tessellator& mode, const Tessel
     Segments segments{};
     uint64_t key = static_cast<uint64_t>(mode.domain) << 56 | static_cast<uint64_t>(mode.output) << 48;
     for (uint32_t i = 0; i < count; ++i) {
-        segments[i] = divideRange(fixed[i], partitioningOf(i), &places_[entry(i, 0)]);
+        Division& division = divisions_[i];
+        if (division.factor != fixed[i] || division.partitioning != partitioningOf(i))
+            division = {fixed[i], partitioningOf(i), divideRange(fixed[i], partitioningOf(i), &places_[entry(i, 0)])};
+        segments[i] = division.segments;
         key |= uint64_t{segments[i]} << i * 8;
     }
     if (mode.domain == TessellatorDomain::Triangle) placeRings(segments[kTriangleInside]);
 
+    if (latest_ && latest_->first == key) return &latest_->second;
     auto found = patterns_.find(key);
     if (found == patterns_.end()) {
         found = patterns_.emplace(key, PatternMaker(mode, segments).make()).first;
         keptPoints_ += found->second.points.size();
     }
+    latest_ = &*found;
     return &found->second;
 }
 
@@ -318,6 +329,7 @@ void Tessellator::place(const Pattern& pattern, int32_t* u, int32_t* v) const {
 void Tessellator::trim() {
     if (keptPoints_ <= kMostKeptPoints) return;
     patterns_.clear();
+    latest_ = nullptr;
     keptPoints_ = 0;
 }
 

@@ -30,7 +30,9 @@ struct Pattern {
     };
 
     std::vector<Point> points;
-    std::array<std::vector<uint16_t>, 3> corners; ///< Of each primitive.
+    std::array<std::vector<uint32_t>, 3>
+        corners; ///< Of each primitive, and padding for a vector that starts at the last.
+    uint32_t primitiveCount = 0;
 };
 
 /// The fixed-function tessellator. It keeps the patterns that it has made.
@@ -44,11 +46,20 @@ public:
     void trim();
 
 private:
+    /// What a row of the places holds. Neighbouring patches often agree in that, most of all at the least factor.
+    struct Division {
+        uint32_t factor = 0;
+        shader::Partitioning partitioning = shader::Partitioning::Undefined;
+        uint32_t segments = 0;
+    };
+
     void placeRings(uint32_t segments);
 
     /// A row for each factor, and three for the rings of a triangle.
     std::array<int32_t, size_t{9} * (kMostSegments + 1)> places_{};
+    std::array<Division, std::tuple_size_v<TessellationFactors>> divisions_{};
     std::unordered_map<uint64_t, Pattern> patterns_;
+    const std::pair<const uint64_t, Pattern>* latest_ = nullptr;
     size_t keptPoints_ = 0;
 };
 

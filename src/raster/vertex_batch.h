@@ -55,6 +55,11 @@ struct VaryingLayout {
     [[nodiscard]] uint32_t vertexBytes() const { return sizeof(Vertex) + (count + 3U) / 4 * 16; }
 };
 
+/// About what a primitive leaves in a pass beside its own vertices.
+inline uint32_t primitiveBytes(const DrawParameters& parameters, const VaryingLayout& varyings) {
+    return sizeof(Primitive) + parameters.outlines * (4 * varyings.vertexBytes() + 2 * sizeof(Primitive));
+}
+
 /// A record is a vertex on its way from one stage to the next: just the components that are read later, in rows of 16
 /// bytes.
 struct RecordLayout {

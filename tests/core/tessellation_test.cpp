@@ -27,6 +27,7 @@ struct Patch {
         const Pattern* pattern = tessellator.divide(mode, factors);
         if (!pattern) return;
         corners = pattern->corners;
+        for (std::vector<uint32_t>& points : corners) points.resize(pattern->primitiveCount);
         u.resize(pattern->points.size());
         v.resize(pattern->points.size());
         tessellator.place(*pattern, u.data(), v.data());
@@ -34,7 +35,7 @@ struct Patch {
 
     Places u;
     Places v;
-    std::array<std::vector<uint16_t>, 3> corners;
+    std::array<std::vector<uint32_t>, 3> corners;
 };
 
 Places placesOnLine(Partitioning partitioning, float factor) {
@@ -106,8 +107,8 @@ TEST_CASE("a factor places points as the specification's fixed-point arithmetic 
 
     const Patch lines({TessellatorDomain::Isoline, Partitioning::FractionalOdd, TessellatorOutput::Line}, {1, 1.5F});
     CHECK(lines.v == Places{0, 0, 0x8000, 0x8000});
-    CHECK(lines.corners[0] == std::vector<uint16_t>{0, 2});
-    CHECK(lines.corners[1] == std::vector<uint16_t>{1, 3});
+    CHECK(lines.corners[0] == std::vector<uint32_t>{0, 2});
+    CHECK(lines.corners[1] == std::vector<uint32_t>{1, 3});
     const Patch points({TessellatorDomain::Triangle, Partitioning::Integer, TessellatorOutput::Point}, {2, 1, 1, NAN});
     CHECK(points.u == Places{0, 0, 0, 0x10000, 0x5555});
     CHECK(points.corners[0].size() == 5);
@@ -129,11 +130,11 @@ TEST_CASE("a patch's triangles tile its domain, and its edges depend on their ow
         REQUIRE(patch.u.size() <= mostPointsOf(mode));
 
         int64_t doubleArea = 0;
-        std::set<std::pair<uint16_t, uint16_t>> edges;
+        std::set<std::pair<uint32_t, uint32_t>> edges;
         for (size_t i = 0; i < patch.corners[0].size(); ++i) {
             for (size_t corner = 0; corner < 3; ++corner) {
-                const uint16_t from = patch.corners[corner][i];
-                const uint16_t to = patch.corners[(corner + 1) % 3][i];
+                const uint32_t from = patch.corners[corner][i];
+                const uint32_t to = patch.corners[(corner + 1) % 3][i];
                 doubleArea += int64_t{patch.u[from]} * patch.v[to] - int64_t{patch.v[from]} * patch.u[to];
                 edges.emplace(from, to);
             }
@@ -181,7 +182,7 @@ TEST_CASE("the hull shader's phases feed the tessellator and the domain shader")
                           factors);
         domainPoints += patch.u.size();
         for (size_t j = 0; j < patch.corners[0].size() * 3; ++j) {
-            const uint16_t point = patch.corners[j % 3][j / 3];
+            const uint32_t point = patch.corners[j % 3][j / 3];
             expected.push_back({static_cast<float>(patch.u[point]) / kDomainOne,
                                 static_cast<float>(patch.v[point]) / kDomainOne, factors[1] + factors[5],
                                 value(i % 4, 2) + static_cast<float>(i % 4)});
@@ -241,8 +242,9 @@ TEST_CASE("a tessellated mesh covers each pixel once") {
 }
 
 TEST_CASE("a draw that tessellates into more than a pass holds is drawn within bounded memory") {
-    // Each instance leaves about 350 KB of vertices and triangles.
-    constexpr uint32_t kInstances = 1500;
+    // Each instance leaves about 350 KB of vertices and triangles, and ten times that as lines.
+    const bool wireframe = GENERATE(false, true);
+    const uint32_t instances = wireframe ? 150 : 1500;
     const auto corner = [](float x, float y) { return TestVertex{{x, y, 0, 1}, {64}}; };
     Rig rig({.threads = 3});
     const Ref<View> target = Rig::texture({.format = Format::R32_FLOAT, .width = 128, .height = 128});
@@ -252,8 +254,42 @@ TEST_CASE("a draw that tessellates into more than a pass holds is drawn within b
     rig->setShader(Stage::Domain, Rig::shader(kTriangleDomain).get());
     setPatches(rig, std::array{corner(-1, -1), corner(-1, 1), corner(1, 0)}, 3);
 
-    Block::setLimit(uint64_t{230} << 20);
+    Rig::setRasterizer(*rig, {.cull = Cull::None, .wireframe = wireframe});
+    rig->draw({.count = 3});
+    std::vector<float> expected = rig.read<float>(target);
+    CHECK(std::ranges::max(expected) > 0);
+    for (float& count : expected) count *= static_cast<float>(instances);
+
+    Block::setLimit(uint64_t{260} << 20);
     const auto unlimit = gsl::finally([] { Block::setLimit(0); });
-    rig->draw({.count = 3, .instanceCount = kInstances});
-    CHECK(rig.read<float>(target)[64 * 128 + 64] == kInstances);
+    rig->draw({.count = 3, .instanceCount = instances - 1});
+    CHECK((rig.read<float>(target) == expected));
+}
+
+TEST_CASE("only real invocations of each stage change memory") {
+    const auto counting = [](uint32_t word) {
+        return "  dcl_uav_raw u0  atomic_iadd u0, l(" + std::to_string(word * 4) + "), l(1)  ";
+    };
+    const std::string hull = R"(hs_5_0  hs_decls
+        dcl_input_control_point_count 1  dcl_output_control_point_count 5  dcl_tessellator_domain domain_isoline
+        dcl_tessellator_partitioning partitioning_integer  dcl_tessellator_output_primitive output_line
+        hs_control_point_phase)" +
+                             counting(0) + R"(ret
+        hs_fork_phase  dcl_output_siv o0.x, finalLineDensityTessFactor  dcl_output_siv o1.x, finalLineDetailTessFactor)" +
+                             counting(1) + "mov o0.x, l(3.0)  mov o1.x, l(2.0)  ret";
+    for (const Settings& settings : everySetting()) {
+        Rig rig(settings);
+        Rig::prepare(*rig, Rig::texture({.format = Format::R32_FLOAT}).get());
+        rig->setShader(Stage::Hull, Rig::shader(hull).get());
+        rig->setShader(Stage::Domain,
+                       Rig::shader("ds_5_0  dcl_tessellator_domain domain_isoline" + counting(2) + "ret").get());
+        rig->setShader(Stage::Geometry,
+                       Rig::shader("gs_5_0  dcl_inputprimitive line  dcl_gsinstances 5" + counting(3) + "ret").get());
+        const Ref<Resource> counts = Rig::buffer(nullptr, 16);
+        const ViewDesc words{.format = Format::R32_TYPELESS, .elementCount = 4, .elementSize = 4};
+        rig->setGraphicsUav(0, makeRef<View>(*counts, words).get());
+        setPatches(rig, std::vector<TestVertex>(37), 1);
+        rig->draw({.count = 37});
+        CHECK(readBuffer<uint32_t>(rig, *counts) == std::vector<uint32_t>{37 * 5, 37, 37 * 9, 37 * 6 * 5});
+    }
 }
