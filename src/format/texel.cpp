@@ -124,7 +124,44 @@ Int4 unpack(const FormatInfo& format, const Int4& words) {
     return values;
 }
 
+bool hasUnormBytes(const FormatInfo& format) {
+    return std::ranges::all_of(format.channels, [](const Channel& channel) {
+        return channel.bits == 0 || (channel.bits == 8 && channel.numeric == Numeric::Unorm);
+    });
+}
+
+Int packSaturatedBytes(const FormatInfo& format, const Int4& values) {
+    Int4 bytes;
+    for (size_t i = 0; i < 4; ++i) {
+        if (format.channels[i].bits) bytes[format.channels[i].offset / 8] = values[i];
+    }
+    const auto isConstant = [&](size_t i) { return bytes[i].isConstant() && bytes[i + 1].isConstant(); };
+    if (isConstant(0) || isConstant(2)) {
+        Int word;
+        for (uint32_t i = 0; i < 4; ++i) word = word | clamp(bytes[i], 0, 255) << i * 8;
+        return word;
+    }
+    const Int packed = make<Int>(Op::PackTo8, make<Int>(Op::PackTo16, bytes[0], bytes[1]),
+                                 make<Int>(Op::PackTo16, bytes[2], bytes[3]));
+    return packed.builder->shuffleBytes(packed, {0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15});
+}
+
+Int4 unpackBits(const FormatInfo& format, const Int4& words) {
+    Int4 fields;
+    for (size_t i = 0; i < 4; ++i) {
+        const Channel& channel = format.channels[i];
+        if (channel.bits) fields[i] = unpackChannel({channel.offset, channel.bits, Numeric::Uint}, words);
+    }
+    return fields;
+}
+
 Int4 pack(const FormatInfo& format, const Int4& values) {
+    if (format.bytes == 4 && hasUnormBytes(format)) {
+        Int4 bytes;
+        // A NaN passes the minimum, and converts to the lowest integer.
+        for (size_t i = 0; i < 4; ++i) bytes[i] = toInt(min(255.0F, Float{values[i]} * 255.0F));
+        return {packSaturatedBytes(format, bytes)};
+    }
     if (numericOf(format) == Numeric::SharedExponent) return {packSharedExponent(values)};
     if (const std::optional<Int> word = packUnormBytes(format, values)) return {*word};
     Int4 words;

@@ -8,6 +8,8 @@ namespace weft::format {
 /// How many 32-bit words hold a texel.
 constexpr uint32_t wordsOf(const FormatInfo& format) { return (format.bytes + 3U) / 4; }
 bool isInteger(const FormatInfo& format);
+/// Whether each channel that it has is 8 bits of unorm.
+bool hasUnormBytes(const FormatInfo& format);
 /// The type of the first channel that the format has.
 Numeric numericOf(const FormatInfo& format);
 
@@ -19,6 +21,10 @@ jit::Int4 unpack(const FormatInfo& format, const jit::Int4& words);
 jit::Int4 pack(const FormatInfo& format, const jit::Int4& values);
 /// The low bits of each value in its channel.
 jit::Int4 packBits(const FormatInfo& format, const jit::Int4& values);
+/// The bits of each channel, and zero for a missing one.
+jit::Int4 unpackBits(const FormatInfo& format, const jit::Int4& words);
+/// For a format of bytes: each signed value in its channel, clamped to the range from 0 to 255.
+jit::Int packSaturatedBytes(const FormatInfo& format, const jit::Int4& values);
 /// The bits of a texel that hold the channels in `channelMask`.
 std::array<uint32_t, 4> bitsOfChannels(const FormatInfo& format, uint32_t channelMask);
 

@@ -125,6 +125,7 @@ Function Builder::finish() {
     graph_.moveInto(function);
     if (!graph_.optimises()) return function;
     removeDeadCode(function, variables_);
+    splitIntoStages(function, variables_);
     reorder(function, variables_);
     return function;
 }

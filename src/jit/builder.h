@@ -134,6 +134,10 @@ public:
         exitIf(!body());
         endLoop();
     }
+    /// Like `repeat`, for iterations that are worth overlapping. `head` returns the condition, and `body` must not
+    /// leave the loop or yield.
+    template <class Head, class Body>
+    void repeatInStages(Head head, Body body);
     /// Runs `body(i)` for `i` from 0 in steps, at least once, while `i` is below `end`.
     template <class Body>
     void forRange(Scalar end, uint32_t step, Body body);
@@ -187,6 +191,16 @@ public:
 private:
     Pointer address_;
 };
+
+template <class Head, class Body>
+void Builder::repeatInStages(Head head, Body body) {
+    const Variable<Scalar> goesOn(*this);
+    graph_.add({.op = Op::Loop, .detail = 1});
+    goesOn.set(choose(head(), 1, 0));
+    body();
+    exitIf(goesOn.get() == 0);
+    endLoop();
+}
 
 template <class Body>
 void Builder::forRange(Scalar end, uint32_t step, Body body) {

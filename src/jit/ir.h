@@ -97,7 +97,7 @@ enum class Op : uint8_t {
     If, ///< a `Test(detail)` b
     Else,
     EndIf,
-    Loop,
+    Loop,   ///< With a `detail`, it may be split into stages.
     ExitIf, ///< Leaves the innermost loop.
     EndLoop,
     Yield, ///< Lets each of the other runs that were started together go on to its next Yield, or its end.
@@ -173,6 +173,12 @@ void forEachUse(const Function& function, Id user, Visit visit) {
 bool isVariable(const Node& address, const std::vector<uint32_t>& variables);
 /// Drops what no effect needs, constructs too. A store to a variable is needed only if a load from it is.
 void removeDeadCode(Function& function, const std::vector<uint32_t>& variables);
+/// Splits each loop of Builder::repeatInStages. A CPU looks only some dozens of operations ahead, so it cannot overlap
+/// the iterations of a long body. The body is therefore cut into short stages, each a loop over a batch of iterations,
+/// which pass their values on through memory.
+void splitIntoStages(Function& function, std::vector<uint32_t>& variables);
+/// In cycles, on a typical CPU.
+int latencyOf(const Node& node);
 /// Changes the order of the schedule to one that runs faster.
 void reorder(Function& function, const std::vector<uint32_t>& variables);
 

@@ -18,35 +18,6 @@ constexpr int kStallPenalty = 16;
 constexpr int kRegisterPenalty = 10;
 constexpr int kMostUrgency = 48;
 
-/// In cycles, on a typical CPU.
-int latencyOf(const Node& node) {
-    switch (node.op) {
-    case Op::FDiv:
-    case Op::DDiv: return 12;
-    case Op::FSqrt: return 16;
-    case Op::Gather:
-    case Op::GatherPairs: return 22;
-    case Op::Lane:
-    case Op::HalfToFloat:
-    case Op::FloatToHalf:
-    case Op::Load:
-    case Op::LoadSplat: return 7;
-    case Op::LoadQuad: return node.arguments[2] ? 2 : 7;
-    case Op::Splat:
-    case Op::MaskBits:
-    case Op::Compress: return 5;
-    case Op::FMin:
-    case Op::FMax: return 1;
-    case Op::MulAdd:
-    case Op::MulSub:
-    case Op::NegatedMulAdd: return 4;
-    case Op::Mul:
-    case Op::Mul16:
-    case Op::MulHigh16: return 3;
-    default: return (node.op >= Op::FAdd && node.op <= Op::ToFloat) || isOnDoubles(node.op) ? 3 : 1;
-    }
-}
-
 /// How much time it takes from the operations around it.
 int costOf(const Node& node, uint32_t lanes) {
     if (node.op == Op::Gather) return static_cast<int>(lanes) * 2;
@@ -236,6 +207,34 @@ private:
 };
 
 } // namespace
+
+int latencyOf(const Node& node) {
+    switch (node.op) {
+    case Op::FDiv:
+    case Op::DDiv: return 12;
+    case Op::FSqrt: return 16;
+    case Op::Gather:
+    case Op::GatherPairs: return 22;
+    case Op::Lane:
+    case Op::HalfToFloat:
+    case Op::FloatToHalf:
+    case Op::Load:
+    case Op::LoadSplat: return 7;
+    case Op::LoadQuad: return node.arguments[2] ? 2 : 7;
+    case Op::Splat:
+    case Op::MaskBits:
+    case Op::Compress: return 5;
+    case Op::FMin:
+    case Op::FMax: return 1;
+    case Op::MulAdd:
+    case Op::MulSub:
+    case Op::NegatedMulAdd: return 4;
+    case Op::Mul:
+    case Op::Mul16:
+    case Op::MulHigh16: return 3;
+    default: return (node.op >= Op::FAdd && node.op <= Op::ToFloat) || isOnDoubles(node.op) ? 3 : 1;
+    }
+}
 
 void reorder(Function& function, const std::vector<uint32_t>& variables) { Scheduler(function, variables).run(); }
 

@@ -10,7 +10,9 @@ using format::Numeric;
 
 class FloatBlender {
 public:
-    FloatBlender(const format::FormatInfo& format, const BlendInputs& inputs) {
+    /// With `inBytes`, results run from 0 to 255, which spares scaling the target there and back.
+    FloatBlender(const format::FormatInfo& format, const BlendInputs& inputs, bool inBytes)
+        : scale_(inBytes ? 255.0F : 1.0F) {
         const Numeric numeric = numericOf(format);
         const auto inRange = [&](Int bits) {
             const Float value{bits};
@@ -23,18 +25,20 @@ public:
             second_[i] = inRange(inputs.secondSource[i]);
             factor_[i] = inRange(inputs.factor[i]);
             target_[i] = Float{target[i]};
+            scaledTarget_[i] = inBytes ? toFloat(unpackBits(format, inputs.stored)[i]) : target_[i];
         }
     }
 
     [[nodiscard]] Float channel(const BlendEquation& equation, size_t i) const {
-        if (equation.op == BlendOp::Min) return minNumber(source_[i], target_[i]);
-        if (equation.op == BlendOp::Max) return maxNumber(source_[i], target_[i]);
+        if (equation.op == BlendOp::Min) return minNumber(source_[i] * scale_, scaledTarget_[i]);
+        if (equation.op == BlendOp::Max) return maxNumber(source_[i] * scale_, scaledTarget_[i]);
         const Float source = equation.op == BlendOp::ReverseSubtract ? -source_[i] : source_[i];
-        const Float target = equation.op == BlendOp::Subtract ? -target_[i] : target_[i];
-        if (equation.target == Blend::Zero)
-            return equation.source == Blend::Zero ? Float(0.0F) : source * weight(equation.source, i);
+        const Float target = equation.op == BlendOp::Subtract ? -scaledTarget_[i] : scaledTarget_[i];
+        const Float sourceWeight = weight(equation.source, i) * scale_;
+        if (equation.target == Blend::Zero) return equation.source == Blend::Zero ? Float(0.0F) : source * sourceWeight;
         if (equation.source == Blend::Zero) return target * weight(equation.target, i);
-        return mulAdd(target, weight(equation.target, i), source * weight(equation.source, i));
+        if (equation.target == Blend::One) return mulAdd(source, sourceWeight, target);
+        return mulAdd(target, weight(equation.target, i), source * sourceWeight);
     }
 
 private:
@@ -63,6 +67,8 @@ private:
     Float4 second_;
     Float4 factor_;
     Float4 target_;
+    Float4 scaledTarget_;
+    Float scale_;
 };
 
 Int applyLogicOp(LogicOp op, Int source, Int target) {
@@ -106,11 +112,15 @@ bool readsTarget(const TargetBlend& blend) { return blend.writeMask != 0 && blen
 
 Int4 blend(const TargetBlend& blend, const format::FormatInfo& format, const BlendInputs& inputs) {
     Int4 values = inputs.source;
+    const bool inBytes = blends(blend) && hasUnormBytes(format);
     if (blends(blend)) {
-        const FloatBlender blender(format, inputs);
-        for (size_t i = 0; i < 4; ++i) values[i] = Int{blender.channel(i == 3 ? blend.alpha : blend.color, i)};
+        const FloatBlender blender(format, inputs, inBytes);
+        for (size_t i = 0; i < 4; ++i) {
+            const Float result = blender.channel(i == 3 ? blend.alpha : blend.color, i);
+            values[i] = inBytes ? toInt(result) : Int{result};
+        }
     }
-    Int4 words = pack(format, values);
+    Int4 words = inBytes ? Int4{packSaturatedBytes(format, values)} : pack(format, values);
     const std::array<uint32_t, 4> kept = bitsOfChannels(format, ~uint32_t{blend.writeMask});
     for (size_t i = 0; i < wordsOf(format); ++i)
         words[i] = (applyLogicOp(blend.logicOp, words[i], inputs.stored[i]) & ~kept[i]) | (inputs.stored[i] & kept[i]);

@@ -4,8 +4,8 @@ namespace weft::raster {
 
 using namespace jit;
 
-Interpolator::Interpolator(Builder& builder, std::vector<Pointer> primitives)
-    : builder_(builder), primitives_(std::move(primitives)) {}
+Interpolator::Interpolator(Builder& builder, std::vector<Pointer> primitives, bool flat)
+    : builder_(builder), primitives_(std::move(primitives)), flat_(flat) {}
 
 Int Interpolator::primitiveWord(size_t offset) const {
     if (primitives_.size() == 1) return builder_.loadSplat<Int>(primitives_[0] + offset);
@@ -47,8 +47,9 @@ std::array<Float, 2> Interpolator::weights(const Place& place, bool perspective)
 }
 
 Float Interpolator::varying(uint32_t varying, const Place& place, bool perspective) const {
-    const auto [second, third] = weights(place, perspective);
     const uint32_t word = kVaryings + varying;
+    if (flat_) return atFirstCorner(word);
+    const auto [second, third] = weights(place, perspective);
     return mulAdd(third, change(2, word), mulAdd(second, change(1, word), atFirstCorner(word)));
 }
 

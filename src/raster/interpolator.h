@@ -11,7 +11,8 @@ class Interpolator {
 public:
     using Place = std::array<jit::Float, 2>; ///< On the screen.
 
-    Interpolator(jit::Builder& builder, std::vector<jit::Pointer> primitives);
+    /// With `flat`, all corners are known to have the same varyings.
+    Interpolator(jit::Builder& builder, std::vector<jit::Pointer> primitives, bool flat = false);
 
     /// A word of the Primitive.
     [[nodiscard]] jit::Int primitiveWord(size_t offset) const;
@@ -40,6 +41,7 @@ private:
 
     jit::Builder& builder_;
     std::vector<jit::Pointer> primitives_;
+    bool flat_;
 };
 
 } // namespace weft::raster

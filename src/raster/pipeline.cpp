@@ -120,12 +120,12 @@ Pipeline::Pipeline(KernelCache& cache, const State& state, const PipelineContext
     if (plan.shading != Shading::Never) {
         const BoundShader shader = boundShader(state, Stage::Pixel);
         varyings = findVaryings(shader.code->program);
-        for (const bool blocks : {false, true}) {
-            pixelKernels[blocks] =
-                cache.find(CacheKey(blocks ? "pixel blocks" : "pixel quads") << keyOf(shader) << plan.key, Width::Block,
-                           [shader, key = plan.key, blocks](jit::Builder& builder) {
-                               buildPixelKernel(builder, shader, key, blocks);
-                           });
+        constexpr std::array kNames{"pixel quads", "pixel blocks", "pixel flat"};
+        for (size_t i = 0; i < (dependsOnVaryingsAlone(*shader.code, plan.key) ? 3 : 2); ++i) {
+            pixelKernels[i] = cache.find(CacheKey(kNames[i]) << keyOf(shader) << plan.key, Width::Block,
+                                         [shader, key = plan.key, i](jit::Builder& builder) {
+                                             buildPixelKernel(builder, shader, key, static_cast<Fragments>(i));
+                                         });
         }
     }
 

@@ -53,7 +53,7 @@ struct Pipeline {
     std::unique_ptr<const Stages> stages;             ///< Null if the vertex shader feeds the rasterizer.
     const LazyKernel* cullKernel = nullptr;
     Rasterization rasterization;
-    std::array<const LazyKernel*, 2> pixelKernels{}; ///< By whether it takes blocks.
+    std::array<const LazyKernel*, 3> pixelKernels{}; ///< By Fragments. The last may be null.
 };
 
 /// Appends what a Pipeline depends on, except for what is bound to its shaders.

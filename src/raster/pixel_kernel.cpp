@@ -171,6 +171,7 @@ public:
           next_(builder, builder.argument(1)) {}
 
     void buildForQuads() {
+        // Not in stages: so many values are alive here that passing them on costs more than it saves.
         builder_.repeat([&] {
             const Pointer fragments = next_.get();
             std::vector<Pointer> primitives;
@@ -201,35 +202,53 @@ public:
     }
 
     /// The inner loop stays with one triangle, so that all that depends on it alone is hoisted.
-    void buildForBlocks() {
+    void buildForBlocks(bool flat) {
         builder_.repeat([&] {
             const auto primitive = builder_.load<Pointer>(next_.get() + offsetof(Fragment, primitive));
-            builder_.repeat([&] {
-                const Pointer fragment = next_.get();
-                const auto offset = builder_.load<Scalar>(fragment + offsetof(Fragment, offset));
-                const Int offsets = builder_.loadSplat<Int>(fragment + offsetof(Fragment, offset));
-                const auto along = [&](uint32_t shift, size_t tile, auto laneOf) {
-                    return toFloat((offsets >> shift) & 60) +
-                           (toFloat(builder_.loadSplat<Int>(state_ + tile)) + centres(laneOf, kBlockLanes));
-                };
-                const Int laneBits = builder_.table([](uint32_t lane) { return 1U << lane; });
-                const Mask covered =
-                    (builder_.loadSplat<Int>(fragment + offsetof(Fragment, mask)) & laneBits) == laneBits;
-                shade({TilePixels(builder_, planes_, {&offset, 1}),
-                       Interpolator(builder_, {primitive}),
-                       {along(4, offsetof(TileState, x), laneX), along(8, offsetof(TileState, y), laneY)},
-                       select(covered, Int(allSamples()), 0)},
-                      covered);
-                next_.set(fragment + sizeof(Fragment));
-                builder_.exitIf(fragment + sizeof(Fragment) >= builder_.argument(2));
-                return builder_.load<Pointer>(fragment + (sizeof(Fragment) + offsetof(Fragment, primitive))) ==
-                       primitive;
-            });
+            const Interpolator triangle(builder_, {primitive}, flat);
+            if (flat) {
+                runShader({TilePixels(builder_, planes_, {}), triangle, {}, {}}, std::nullopt, true,
+                          [&](auto mergeSample) {
+                              forEachBlock(primitive, triangle, [&](const PixelVector& pixels, Mask covered) {
+                                  forEachSample(pixels, covered,
+                                                [&](Scalar sample, Mask lanes) { mergeSample(pixels, sample, lanes); });
+                              });
+                          });
+            } else {
+                forEachBlock(primitive, triangle,
+                             [&](const PixelVector& pixels, Mask covered) { shade(pixels, covered); });
+            }
             return !(next_.get() >= builder_.argument(2));
         });
     }
 
 private:
+    template <class Body>
+    void forEachBlock(Pointer primitive, const Interpolator& triangle, Body body) {
+        Pointer fragment;
+        const auto head = [&] {
+            fragment = next_.get();
+            const Pointer next = fragment + sizeof(Fragment);
+            next_.set(next);
+            return builder_.load<Pointer>(next + offsetof(Fragment, primitive)) == primitive;
+        };
+        builder_.repeatInStages(head, [&] {
+            const auto offset = builder_.load<Scalar>(fragment + offsetof(Fragment, offset));
+            const Int offsets = builder_.loadSplat<Int>(fragment + offsetof(Fragment, offset));
+            const auto along = [&](uint32_t shift, size_t tile, auto laneOf) {
+                return toFloat((offsets >> shift) & 60) +
+                       (toFloat(builder_.loadSplat<Int>(state_ + tile)) + centres(laneOf, kBlockLanes));
+            };
+            const Int laneBits = builder_.table([](uint32_t lane) { return 1U << lane; });
+            const Mask covered = (builder_.loadSplat<Int>(fragment + offsetof(Fragment, mask)) & laneBits) == laneBits;
+            body({TilePixels(builder_, planes_, {&offset, 1}),
+                  triangle,
+                  {along(4, offsetof(TileState, x), laneX), along(8, offsetof(TileState, y), laneY)},
+                  select(covered, Int(allSamples()), 0)},
+                 covered);
+        });
+    }
+
     [[nodiscard]] uint32_t allSamples() const { return 0x11111111U >> (32 - key_.formats.samples * 4); }
 
     template <class LaneOf>
@@ -245,26 +264,32 @@ private:
                           [&](Scalar sample) { body(sample, covered ? *covered : covers(pixels.coverage, sample)); });
     }
 
+    /// Gives `then` a function that merges the shader's results into one sample of some pixels.
+    template <class Then>
+    void runShader(const PixelVector& pixels, std::optional<Scalar> sample, Mask realLanes, Then then) {
+        PixelEnvironment environment(builder_, shader_, key_, parameters_, pixels, sample);
+        environment.setRealLanes(realLanes);
+        Machine machine(builder_, shader_.code->program, environment);
+        translate(machine, environment);
+        if (key_.coverage.smoothLines)
+            machine.cells()[3] = Int{Float{machine.output(0, 3)} * environment.smoothLineCoverage()};
+        then([&](const PixelVector& target, Scalar index, Mask lanes) {
+            merge(target, environment, machine, index, lanes);
+        });
+    }
+
     /// `covered` is given if all samples of a pixel are alike in that.
     void shade(const PixelVector& pixels, std::optional<Mask> covered = std::nullopt) {
-        const auto runShader = [&](std::optional<Scalar> sample, auto then) {
-            PixelEnvironment environment(builder_, shader_, key_, parameters_, pixels, sample);
-            environment.setRealLanes(covered  ? *covered
-                                     : sample ? covers(pixels.coverage, *sample)
-                                              : pixels.coverage > 0);
-            Machine machine(builder_, shader_.code->program, environment);
-            translate(machine, environment);
-            if (key_.coverage.smoothLines)
-                machine.cells()[3] = Int{Float{machine.output(0, 3)} * environment.smoothLineCoverage()};
-            then([&](Scalar index, Mask lanes) { merge(pixels, environment, machine, index, lanes); });
-        };
         if (key_.formats.samples > 1 && shader_.code->usage.runsPerSample) {
             forEachSample(pixels, covered, [&](Scalar sample, Mask lanes) {
-                builder_.when(any(lanes),
-                              [&] { runShader(sample, [&](auto mergeSample) { mergeSample(sample, lanes); }); });
+                builder_.when(any(lanes), [&] {
+                    runShader(pixels, sample, lanes, [&](auto mergeSample) { mergeSample(pixels, sample, lanes); });
+                });
             });
         } else {
-            runShader(std::nullopt, [&](auto mergeSample) { forEachSample(pixels, covered, mergeSample); });
+            runShader(pixels, std::nullopt, covered ? *covered : pixels.coverage > 0, [&](auto mergeSample) {
+                forEachSample(pixels, covered, [&](Scalar sample, Mask lanes) { mergeSample(pixels, sample, lanes); });
+            });
         }
     }
 
@@ -321,6 +346,21 @@ private:
 
 } // namespace
 
+bool dependsOnVaryingsAlone(const ShaderCode& code, const PixelKey& key) {
+    const auto isPosition = [](const shader::IoRegister& input) {
+        return std::ranges::count(input.systemValue, SystemValue::Position) > 0;
+    };
+    const auto readsPlace = [&](const shader::Operand& operand) {
+        if (operand.file != shader::File::Input) return operand.file == shader::File::InputCoverage;
+        return operand.index[0].relative >= 0 || isPosition(code.program.inputs[operand.index[0].offset]);
+    };
+    return !key.testsLate && !key.coverage.smoothLines && !code.usage.runsPerSample && code.usage.uavs.empty() &&
+           std::ranges::none_of(code.program.relatives, readsPlace) &&
+           std::ranges::none_of(code.program.instructions, [&](const shader::Instruction& instruction) {
+               return std::ranges::any_of(instruction.operands, readsPlace);
+           });
+}
+
 VaryingLayout findVaryings(const shader::Program& program) {
     VaryingLayout layout;
     for (int kind = 0; kind < 3; ++kind) {
@@ -336,12 +376,12 @@ VaryingLayout findVaryings(const shader::Program& program) {
     return layout;
 }
 
-void buildPixelKernel(Builder& builder, const BoundShader& shader, const PixelKey& key, bool takesBlocks) {
+void buildPixelKernel(Builder& builder, const BoundShader& shader, const PixelKey& key, Fragments fragments) {
     PixelKernel kernel(builder, shader, key);
-    if (takesBlocks)
-        kernel.buildForBlocks();
-    else
+    if (fragments == Fragments::Quads)
         kernel.buildForQuads();
+    else
+        kernel.buildForBlocks(fragments == Fragments::FlatBlocks);
 }
 
 } // namespace weft::raster

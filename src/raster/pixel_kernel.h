@@ -19,10 +19,14 @@ struct PixelKey {
     [[nodiscard]] uint32_t rasterizerSamples() const { return coverage.forced ? coverage.pattern : formats.samples; }
 };
 
+/// Whether the shader gives one result for all of a triangle whose corners have the same varyings.
+bool dependsOnVaryingsAlone(const ShaderCode& code, const PixelKey& key);
+
 VaryingLayout findVaryings(const shader::Program& program);
 
 /// kernel(const Draw*, const Fragment*, const Fragment* end, TileState*, planes), with a builder of kBlockLanes.
-/// Quads are taken four at a time, and those four must not share a sample if the target is read.
-void buildPixelKernel(jit::Builder& builder, const BoundShader& shader, const PixelKey& key, bool takesBlocks);
+/// Quads are taken four at a time, and those four must not share a sample if the target is read. Blocks must
+/// be followed by a fragment of another primitive, or of none.
+void buildPixelKernel(jit::Builder& builder, const BoundShader& shader, const PixelKey& key, Fragments fragments);
 
 } // namespace weft::raster

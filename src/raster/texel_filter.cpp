@@ -11,9 +11,9 @@ namespace {
 using namespace jit;
 using format::Numeric;
 
-bool hasUnormBytes(const format::FormatInfo& format) {
+bool hasUnormHalves(const format::FormatInfo& format) {
     return std::ranges::all_of(format.channels, [](const format::Channel& channel) {
-        return channel.bits == 0 || (channel.bits == 8 && channel.numeric == Numeric::Unorm);
+        return channel.bits == 0 || (channel.bits == 16 && channel.numeric == Numeric::Unorm);
     });
 }
 
@@ -24,7 +24,8 @@ Int inBothHalves(Int weight) { return weight | weight << 16; }
 } // namespace
 
 TexelFilter::TexelFilter(const format::FormatInfo& format, Compare compare, std::optional<Float> reference)
-    : format_(format), compare_(compare), reference_(reference), fixedPoint_(!reference && hasUnormBytes(format)) {
+    : format_(format), compare_(compare), reference_(reference), fixedPoint_(!reference && hasUnormBytes(format)),
+      unscaled_(!reference && hasUnormHalves(format)) {
     if (reference && numericOf(format) == Numeric::Unorm) reference_ = saturate(*reference);
 }
 
@@ -36,7 +37,11 @@ Int4 TexelFilter::values(const Int4& words) const {
 }
 
 TexelFilter::Blend TexelFilter::single(const Int4& words) const {
-    return fixedPoint_ ? Blend{evenBytes(words[0]) << 8, words[0] & 0xff00ff00} : values(words);
+    if (fixedPoint_) return {evenBytes(words[0]) << 8, words[0] & 0xff00ff00};
+    if (!unscaled_) return values(words);
+    Blend fields = unpackBits(format_, words);
+    for (Int& field : fields) field = Int{toFloat(field)};
+    return fields;
 }
 
 TexelFilter::Blend TexelFilter::pair(const Int4& left, const Int4& right, Int weight) const {
@@ -53,7 +58,7 @@ TexelFilter::Blend TexelFilter::pair(const Int4& left, const Int4& right, Int we
     if (!reference_ && numericOf(format_) == Numeric::Float) {
         for (Int& word : second) word = select(weight == 0, 0, word);
     }
-    return mix(values(left), values(second), weight);
+    return mix(single(left), single(second), weight);
 }
 
 TexelFilter::Blend TexelFilter::mix(const Blend& a, const Blend& b, Int weight) const {
@@ -75,9 +80,12 @@ Int4 TexelFilter::finish(const Blend& blend) const {
         const format::Channel& channel = format_.channels[i];
         if (!channel.bits) {
             result[i] = unpack(format_, {})[i];
+        } else if (unscaled_) {
+            result[i] = Int{Float{blend[i]} * (1 / 65535.0F)};
         } else if (fixedPoint_) {
-            const Int halves = blend[channel.offset / 8 % 2];
-            result[i] = Int{toFloat(channel.offset < 16 ? halves & 0xffff : halves >> 16) * (1 / 65280.0F)};
+            // Rounded to the format's own precision, which is what the specification asks for.
+            const Int halves = add16(blend[channel.offset / 8 % 2], 0x00800080);
+            result[i] = Int{format::unormToFloat(channel.offset < 16 ? (halves >> 8) & 0xff : halves >> 24, 8)};
         }
     }
     return result;

@@ -31,6 +31,7 @@ private:
     Compare compare_;
     std::optional<jit::Float> reference_;
     bool fixedPoint_;
+    bool unscaled_; ///< The floats are whole numbers until `finish`.
 };
 
 } // namespace weft::raster

@@ -25,6 +25,18 @@ T* withRoomFor(std::vector<T>& values, size_t count) {
 
 bool overlap(const Fragment& a, const Fragment& b) { return (a.offset == b.offset) & ((a.mask & b.mask) != 0); }
 
+bool isFlat(const Primitive& primitive, uint32_t varyings) {
+    const auto row = [&](size_t corner, uint32_t first) {
+        return _mm_load_ps(reinterpret_cast<const float*>(primitive.corners[corner] + 1) + first);
+    };
+    for (uint32_t first = 0; first < varyings; first += 4) {
+        const __m128 values = row(0, first);
+        if (_mm_movemask_ps(_mm_or_ps(_mm_cmpneq_ps(values, row(1, first)), _mm_cmpneq_ps(values, row(2, first)))))
+            return false;
+    }
+    return true;
+}
+
 /// Pads quads that start at `first` to whole vectors.
 Fragment* padded(const Fragment* first, Fragment* end) {
     for (; (end - first) % 4 != 0; ++end) *end = {end[-1].primitive, end[-1].offset, 0};
@@ -156,6 +168,7 @@ void TileWorker::shadeInOrder(const Run& run, bool blocks) {
         state_.fragmentEnd = inOrder_.data();
         kernel(frame_, draw.parameters, &primitives_[run.first], run.count, &state_, planes_.data(), 0U);
         if (rasterization.testsLate) state_.samplesPassed = 0;
+        state_.fragmentEnd->primitive = nullptr;
         for (Fragment* first = inOrder_.data(); first != state_.fragmentEnd;) {
             const uint32_t number = first->primitive->drawNumber();
             Fragment* end = std::partition_point(first, state_.fragmentEnd, [&](const Fragment& fragment) {
@@ -192,8 +205,21 @@ Fragment* TileWorker::separateOverlaps(const Fragment* first, const Fragment* en
 }
 
 void TileWorker::shade(const Draw& draw, bool blocks, Fragment* first, Fragment* end) {
-    (*draw.pipeline->pixelKernels[blocks])(frame_, &draw, first, blocks ? end : padded(first, end), &state_,
-                                           planes_.data());
+    const auto& kernels = draw.pipeline->pixelKernels;
+    const auto run = [&](Fragments kind, const Fragment* until) {
+        (*kernels[static_cast<size_t>(kind)])(frame_, &draw, first, until, &state_, planes_.data());
+    };
+    if (!blocks) return run(Fragments::Quads, padded(first, end));
+    if (!kernels[static_cast<size_t>(Fragments::FlatBlocks)]) return run(Fragments::Blocks, end);
+
+    const uint32_t varyings = draw.pipeline->varyings.firstFlat;
+    for (bool flat = isFlat(*first->primitive, varyings); first != end; flat = !flat) {
+        Fragment* last = first + 1;
+        while (last != end && (last->primitive == last[-1].primitive || isFlat(*last->primitive, varyings) == flat))
+            ++last;
+        run(flat ? Fragments::FlatBlocks : Fragments::Blocks, last);
+        first = last;
+    }
 }
 
 void TileWorker::shadeVisible() {
@@ -232,6 +258,7 @@ void TileWorker::shadePlaces(bool blocks, uint32_t count) {
     if (!severalPendingDraws_) {
         Fragment* fragments = withRoomFor(visible_, count + 4);
         for (uint32_t i = 0; i < count; ++i) fragments[i] = fragmentAt(i);
+        fragments[count].primitive = nullptr;
         return shade(*framebuffer_->draws[firstPendingDraw_], blocks, fragments, fragments + count);
     }
 
@@ -242,6 +269,7 @@ void TileWorker::shadePlaces(bool blocks, uint32_t count) {
     visibleDraws_.clear();
     byDraw_.layOut([&](uint32_t draw, uint32_t start, uint32_t size) {
         visibleDraws_.push_back({draw, start, size});
+        fragments[start + size].primitive = nullptr;
         return start + (size + 3) / 4 * 4;
     });
     for (uint32_t i = 0; i < count; ++i) fragments[byDraw_.takePlace(primitiveAt(i)->drawNumber())] = fragmentAt(i);

@@ -47,6 +47,13 @@ struct Fragment {
     uint32_t mask;   ///< Of a quad, 4 bits for each sample. Of a block, a bit for each pixel, for all its samples.
 };
 
+/// What a pixel kernel takes.
+enum class Fragments : uint8_t {
+    Quads,
+    Blocks,
+    FlatBlocks, ///< Of triangles whose corners have the same varyings. Each triangle is shaded once.
+};
+
 /// A group of triangles, set up for one tile. Each field is an array, so that setup needs no transposition.
 struct alignas(64) TileTriangles {
     static constexpr uint32_t kCapacity = 128;

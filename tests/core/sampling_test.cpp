@@ -89,7 +89,7 @@ TEST_CASE("point and linear filters agree with a model, in every address mode an
         }
         worst = std::max(worst, std::abs(sampled[i][0] - expected));
     }
-    CHECK(worst < 1e-4F);
+    CHECK(worst < (bytes == 8 ? 1e-4F : 0.52F / 255));
 }
 
 TEST_CASE("the level comes from the gradients, the bias and the sampler's limits") {

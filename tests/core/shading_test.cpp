@@ -192,3 +192,23 @@ TEST_CASE("stencil is tested and changed by each outcome, and keeps its depth") 
     rig->clearDepthStencil(*depth, 0, std::nullopt);
     CHECK(rig.read(depth)[0] == 0xfa000000);
 }
+
+TEST_CASE("a triangle whose corners agree is shaded like any other") {
+    const auto draw = [](const std::string& tail) {
+        Rig rig;
+        std::mt19937 random(2);
+        const auto color = Rig::texture({.format = Format::R8G8B8A8_UNORM, .width = 130, .height = 70});
+        Rig::prepare(*rig, color.get());
+        Rig::setBlend(*rig, {Blend::SourceAlpha, Blend::InverseSourceAlpha});
+        Rig::setPixelShader(*rig, "ps_4_0  dcl_input_ps_siv linear noperspective v0.x, position  dcl_temps 1  "
+                                  "dcl_input_ps linear v1.xyzw  dcl_output o0.xyzw  mul o0, v1, v1.yzwx " +
+                                      tail);
+        std::vector<TestVertex> vertices = randomTriangles(random, 60, 1.5F);
+        for (size_t i = 0; i < vertices.size(); ++i) {
+            if (i / 3 % 3 != 0) vertices[i].value = vertices[i / 3 * 3].value;
+        }
+        Rig::draw(*rig, vertices);
+        return rig.read(color);
+    };
+    CHECK((draw("ret") == draw("mov r0.x, v0.x  ret")));
+}
