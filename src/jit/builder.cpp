@@ -35,7 +35,7 @@ Value apply(Op op, Type type, std::initializer_list<Value> arguments, int32_t im
         constants[i++] = argument.constant();
         if (argument.isConstant()) continue;
         builder = argument.builder;
-        partsAgree = partsAgree && argument.parts.front() == argument.parts.back();
+        partsAgree = partsAgree && argument.partsAgree();
     }
     if (!builder) {
         const bool movesLanes = op >= Op::Shuffle && op < Op::Splat;
@@ -53,7 +53,7 @@ Value apply(Op op, Type type, std::initializer_list<Value> arguments, int32_t im
         std::fill(result.parts.begin() + part, result.parts.end(), builder->graph_.add(node));
     }
     const std::optional<uint32_t> constant = builder->graph_.constantOf(result.parts.front());
-    return constant && result.parts.front() == result.parts.back() ? constantValue(*constant) : result;
+    return constant && result.partsAgree() ? constantValue(*constant) : result;
 }
 
 Int4 transpose(const Int4& rows) {
@@ -90,8 +90,8 @@ Condition any(Mask mask) {
     if (mask.isConstant()) return Scalar{mask} != 0;
     Builder& builder = *mask.builder;
     Id merged = mask.parts[0];
-    for (const Id part : mask.parts)
-        merged = builder.graph_.add({.op = Op::Or, .type = Type::Mask, .arguments = {merged, part}});
+    for (uint32_t part = 1; part < builder.partCount_; ++part)
+        merged = builder.graph_.add({.op = Op::Or, .type = Type::Mask, .arguments = {merged, mask.parts[part]}});
     return Scalar{builder.single(
                builder.graph_.add({.op = Op::MaskBits, .type = Type::Scalar, .arguments = {merged}}))} != 0;
 }
@@ -110,8 +110,7 @@ Pointer operator+(Pointer pointer, Scalar offset) {
 }
 
 bool isUniform(const Value& value) {
-    return value.isConstant() ||
-           (value.parts.front() == value.parts.back() && value.builder->graph_.isUniform(value.parts[0]));
+    return value.isConstant() || (value.partsAgree() && value.builder->graph_.isUniform(value.parts[0]));
 }
 
 Builder::Builder(uint32_t machineLanes, uint32_t lanes, Optimise optimise)

@@ -18,7 +18,7 @@ enum class Memory : bool { Mutable, Invariant };
 /// Builds one function from code that reads like the maths.
 class Builder {
 public:
-    /// `lanes` is a multiple of `machineLanes`, up to kMaxParts times it.
+    /// `lanes` is a multiple of `machineLanes`, up to kMaxParts times it, and at most 32.
     Builder(uint32_t machineLanes, uint32_t lanes, Optimise optimise = Optimise::Yes);
     Builder(const Builder&) = delete;
     Builder& operator=(const Builder&) = delete;
@@ -155,7 +155,7 @@ private:
     friend Pointer operator+(Pointer pointer, Scalar offset);
     friend bool isUniform(const Value& value);
 
-    Value single(Id id) { return {this, {id, id}}; }
+    Value single(Id id) { return {this, {id, id, id, id}}; }
     Value leaf(Op op, Type type, uint32_t immediate);
     Id part(const Value& value, Type type, uint32_t index = 0);
     Int tableOf(gsl::span<const uint32_t> words);

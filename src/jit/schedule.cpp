@@ -52,6 +52,8 @@ private:
         uint32_t firstEdge = 0;
         uint32_t endEdge = 0;
         uint32_t waitingFor = 0; ///< Later units that depend on it and have no place yet.
+        Id id = 0;
+        std::array<Id, 3> operands{}; ///< Those that take a vector register.
         bool placed = false;
     };
     struct Edge {
@@ -122,19 +124,22 @@ private:
             }
             unit.endEdge = static_cast<uint32_t>(edges_.size());
             unit.latency = latencyOf(at(unit.first)) * kPerCycle - 1;
-            unitOf_[schedule_[unit.first]] = index;
+            unit.id = schedule_[unit.first];
+            std::copy_n(at(unit.first).arguments.begin(), unit.operands.size(), unit.operands.begin());
+            for (Id& operand : unit.operands) {
+                if (function_.nodes[operand].op <= Op::DataAddress || function_.nodes[operand].type > Type::Mask)
+                    operand = 0;
+            }
+            unitOf_[unit.id] = index;
         }
-        for (const Unit& unit : units) unitOf_[schedule_[unit.first]] = kNone;
+        for (const Unit& unit : units) unitOf_[unit.id] = kNone;
     }
 
     /// How many more registers are busy before the unit than after it.
     [[nodiscard]] int pressureOf(const Unit& unit) const {
-        const Id id = schedule_[unit.first];
-        int change = clock_ - usedAt_[id] <= kRecent ? -1 : 0;
-        for (const Id argument : function_.nodes[id].arguments) {
-            const Node& node = function_.nodes[argument];
-            change += node.op > Op::DataAddress && node.type <= Type::Mask && clock_ - usedAt_[argument] > kRecent;
-        }
+        const int recent = clock_ - kRecent;
+        int change = usedAt_[unit.id] >= recent ? -1 : 0;
+        for (const Id operand : unit.operands) change += (operand != 0) & (usedAt_[operand] < recent);
         return change;
     }
 
@@ -144,15 +149,18 @@ private:
         const auto urgency = [&](uint32_t index) {
             return std::clamp(units[index].depth - remaining, 0, kMostUrgency);
         };
+        const auto stallOf = [&](uint32_t index) {
+            return std::max(units[index].wantedAt - now - kHiddenDelay, 0) * kStallPenalty;
+        };
         const auto penalty = [&](uint32_t index) {
-            const int stall = std::max(units[index].wantedAt - now - kHiddenDelay, 0);
-            return stall * kStallPenalty + pressureOf(units[index]) * kRegisterPenalty - urgency(index);
+            return stallOf(index) + pressureOf(units[index]) * kRegisterPenalty - urgency(index);
         };
         uint32_t best = deepest;
         int least = penalty(deepest) + kCandidates;
         const int bound = -kRegisterPenalty - urgency(deepest);
         for (int age = 0; age < std::min<int>(kCandidates, std::ssize(ready)) && bound + age < least; ++age) {
             const uint32_t index = ready.rbegin()[age];
+            if (bound + age + stallOf(index) >= least) continue;
             if (const int found = penalty(index) + age; found < least) std::tie(best, least) = std::pair(index, found);
         }
         return best;

@@ -10,7 +10,7 @@ namespace weft::jit {
 class Builder;
 
 /// Code is written for vectors that may be wider than the machine's. Each is then several parts.
-constexpr uint32_t kMaxParts = 2;
+constexpr uint32_t kMaxParts = 4;
 
 /// A node for each part or, with no builder, a constant. Operations on constants alone give constants.
 struct Value {
@@ -20,6 +20,7 @@ struct Value {
     [[nodiscard]] bool isConstant() const { return builder == nullptr; }
     [[nodiscard]] uint32_t constant() const { return parts[0]; }
     [[nodiscard]] bool is(uint32_t bits) const { return isConstant() && constant() == bits; }
+    [[nodiscard]] bool partsAgree() const { return parts == std::array{parts[0], parts[0], parts[0], parts[0]}; }
     [[nodiscard]] bool isSame(const Value& other) const { return builder == other.builder && parts == other.parts; }
 };
 

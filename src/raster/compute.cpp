@@ -112,9 +112,10 @@ private:
 
 } // namespace
 
-Shape::Shape(const ShaderCode& code, uint32_t vectorLanes) : lanes(vectorLanes) {
+Shape::Shape(const ShaderCode& code) {
     const auto [x, y, z] = code.program.threadGroupSize;
     groupThreads = x * y * z;
+    lanes = groupThreads % 32 == 0 && hasTightLoop(code.program) ? 32 : 16;
     for (const shader::SharedMemory& memory : code.program.sharedMemory) sharedBytes += memory.bytes;
     vectorsPerGroup = (groupThreads + lanes - 1) / lanes;
     groupsPerVector = sharedBytes ? 1 : std::max(lanes / groupThreads, 1U);
@@ -122,7 +123,7 @@ Shape::Shape(const ShaderCode& code, uint32_t vectorLanes) : lanes(vectorLanes) 
 }
 
 ComputeKernel::ComputeKernel(const BoundShader& shader, Isa isa)
-    : shape_(*shader.code, 16), kernel_(ComputeBuilder(shader, shape_, isa).build(), isa, "compute") {}
+    : shape_(*shader.code), kernel_(ComputeBuilder(shader, shape_, isa).build(), isa, "compute") {}
 
 void ComputeKernel::run(Workspace& workspace, const Slot* slots, const std::array<uint32_t, 3>& groups, uint64_t first,
                         uint64_t end) const {

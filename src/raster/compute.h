@@ -24,7 +24,7 @@ public:
 
     /// How a group's threads are spread over vectors.
     struct Shape {
-        Shape(const ShaderCode& code, uint32_t vectorLanes);
+        explicit Shape(const ShaderCode& code);
         uint32_t lanes;
         uint32_t groupThreads;
         uint32_t sharedBytes = 0;

@@ -41,8 +41,8 @@ private:
     std::string bytes_;
 };
 
-/// How many lanes a kernel is written for.
-enum class Width : bool { Machine, Block };
+/// How many lanes a kernel is written for. The value counts blocks.
+enum class Width : uint8_t { Machine, Block, TwoBlocks };
 
 /// A kernel that is compiled by the first thread to need it.
 class LazyKernel {

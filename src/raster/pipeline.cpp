@@ -5,6 +5,7 @@
 #include "raster/pixel_kernel.h"
 #include "raster/projection.h"
 #include "raster/raster_kernel.h"
+#include "raster/stage_environment.h"
 #include "raster/vertex_kernel.h"
 
 namespace weft::raster {
@@ -76,6 +77,13 @@ struct PixelPlan {
     bool blends = false;
 };
 
+/// Two blocks at once might overlap, which only deferred shading rules out.
+Width widthFor(const PixelPlan& plan, const ShaderCode& code, Fragments fragments) {
+    return fragments != Fragments::FlatBlocks && plan.shading == Shading::Deferred && hasTightLoop(code.program)
+               ? Width::TwoBlocks
+               : Width::Block;
+}
+
 Rasterization planRasterization(KernelCache& cache, const PixelPlan& plan, bool counts) {
     const Format depth = plan.earlyTest.usesTarget() ? plan.earlyTest.format : Format::UNKNOWN;
     Rasterization result{
@@ -122,7 +130,8 @@ Pipeline::Pipeline(KernelCache& cache, const State& state, const PipelineContext
         varyings = findVaryings(shader.code->program);
         constexpr std::array kNames{"pixel quads", "pixel blocks", "pixel flat"};
         for (size_t i = 0; i < (dependsOnVaryingsAlone(*shader.code, plan.key) ? 3 : 2); ++i) {
-            pixelKernels[i] = cache.find(CacheKey(kNames[i]) << keyOf(shader) << plan.key, Width::Block,
+            pixelKernels[i] = cache.find(CacheKey(kNames[i]) << keyOf(shader) << plan.key,
+                                         widthFor(plan, *shader.code, static_cast<Fragments>(i)),
                                          [shader, key = plan.key, i](jit::Builder& builder) {
                                              buildPixelKernel(builder, shader, key, static_cast<Fragments>(i));
                                          });

@@ -174,30 +174,23 @@ public:
         // Not in stages: so many values are alive here that passing them on costs more than it saves.
         builder_.repeat([&] {
             const Pointer fragments = next_.get();
-            std::vector<Pointer> primitives;
-            std::vector<Scalar> offsets;
-            for (uint32_t quad = 0; quad < 4; ++quad) {
-                primitives.push_back(
-                    builder_.load<Pointer>(fragments + (quad * sizeof(Fragment) + offsetof(Fragment, primitive))));
-                offsets.push_back(
-                    builder_.load<Scalar>(fragments + (quad * sizeof(Fragment) + offsetof(Fragment, offset))));
-            }
-            const Int words = builder_.loadQuads([&](uint32_t quad) { return fragments + quad * sizeof(Fragment); });
-            // Each quad works out its x in its first lane and its y in its second.
-            const Int offset = quadLane(words, offsetof(Fragment, offset) / 4);
-            const auto shifted = [&](uint32_t x, uint32_t y) {
-                return offset >> builder_.table([&](uint32_t lane) { return lane % 2 ? y : x; });
-            };
-            const Float corner = toFloat(((shifted(4, 8) & 60) | (shifted(3, 4) & 2)) +
-                                         builder_.loadQuad(state_ + offsetof(TileState, x)));
-            const Int mask =
-                quadLane(words, offsetof(Fragment, mask) / 4) >> builder_.table([](uint32_t lane) { return lane % 4; });
-            shade({TilePixels(builder_, planes_, offsets),
-                   Interpolator(builder_, primitives),
-                   {quadLane(corner, 0) + centres(laneX, 4), quadLane(corner, 1) + centres(laneY, 4)},
-                   mask & allSamples()});
+            shadeQuads([&](uint32_t quad) { return fragments + quad * sizeof(Fragment); }, false);
             next_.set(fragments + 4 * sizeof(Fragment));
             return !(fragments + 4 * sizeof(Fragment) >= builder_.argument(2));
+        });
+    }
+
+    /// Takes two blocks, or two runs of four quads, at a time. An odd one at the end is taken twice.
+    void buildForPairs(bool blocks) {
+        const uint32_t step = (blocks ? 1 : 4) * sizeof(Fragment);
+        builder_.repeat([&] {
+            const Pointer first = next_.get();
+            const Pointer second = first + choose(first + step >= builder_.argument(2), 0, step);
+            shadeQuads(
+                [&](uint32_t quad) { return (quad < 4 ? first : second) + (blocks ? 0 : quad % 4) * sizeof(Fragment); },
+                blocks);
+            next_.set(second + step);
+            return !(second + step >= builder_.argument(2));
         });
     }
 
@@ -250,6 +243,34 @@ private:
     }
 
     [[nodiscard]] uint32_t allSamples() const { return 0x11111111U >> (32 - key_.formats.samples * 4); }
+
+    /// With `blocks`, each four quads are the quarters of one fragment.
+    template <class FragmentOf>
+    void shadeQuads(FragmentOf fragmentOf, bool blocks) {
+        std::vector<Pointer> primitives;
+        std::vector<Scalar> offsets;
+        for (uint32_t quad = 0; quad < builder_.quads(); ++quad) {
+            const Pointer fragment = fragmentOf(quad);
+            primitives.push_back(builder_.load<Pointer>(fragment + offsetof(Fragment, primitive)));
+            offsets.push_back(builder_.load<Scalar>(fragment + offsetof(Fragment, offset)) +
+                              (blocks ? quad % 4 * 16 : 0));
+        }
+        const Int words = builder_.loadQuads(fragmentOf);
+        // Each quad works out its x in its first lane and its y in its second.
+        const Int offset = quadLane(words, offsetof(Fragment, offset) / 4);
+        const auto shifted = [&](uint32_t x, uint32_t y) {
+            return offset >> builder_.table([&](uint32_t lane) { return lane % 2 ? y : x; });
+        };
+        const Float corner =
+            toFloat(((shifted(4, 8) & 60) | (shifted(3, 4) & 2)) + builder_.loadQuad(state_ + offsetof(TileState, x)));
+        const uint32_t period = blocks ? kBlockLanes : 4;
+        const Int mask = quadLane(words, offsetof(Fragment, mask) / 4) >>
+                         builder_.table([&](uint32_t lane) { return lane % period; });
+        shade({TilePixels(builder_, planes_, offsets),
+               Interpolator(builder_, primitives),
+               {quadLane(corner, 0) + centres(laneX, period), quadLane(corner, 1) + centres(laneY, period)},
+               blocks ? (mask & 1) * allSamples() : mask & allSamples()});
+    }
 
     template <class LaneOf>
     Float centres(LaneOf laneOf, uint32_t period) {
@@ -378,7 +399,9 @@ VaryingLayout findVaryings(const shader::Program& program) {
 
 void buildPixelKernel(Builder& builder, const BoundShader& shader, const PixelKey& key, Fragments fragments) {
     PixelKernel kernel(builder, shader, key);
-    if (fragments == Fragments::Quads)
+    if (builder.lanes() > kBlockLanes)
+        kernel.buildForPairs(fragments != Fragments::Quads);
+    else if (fragments == Fragments::Quads)
         kernel.buildForQuads();
     else
         kernel.buildForBlocks(fragments == Fragments::FlatBlocks);

@@ -24,7 +24,8 @@ bool dependsOnVaryingsAlone(const ShaderCode& code, const PixelKey& key);
 
 VaryingLayout findVaryings(const shader::Program& program);
 
-/// kernel(const Draw*, const Fragment*, const Fragment* end, TileState*, planes), with a builder of kBlockLanes.
+/// kernel(const Draw*, const Fragment*, const Fragment* end, TileState*, planes), with a builder of kBlockLanes,
+/// or of twice as many if no fragments overlap and nothing but colours is written.
 /// Quads are taken four at a time, and those four must not share a sample if the target is read. Blocks must
 /// be followed by a fragment of another primitive, or of none.
 void buildPixelKernel(jit::Builder& builder, const BoundShader& shader, const PixelKey& key, Fragments fragments);

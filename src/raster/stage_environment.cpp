@@ -42,6 +42,19 @@ std::array<Float, 2> samplePosition(Builder& builder, Int samples, Int index) {
     return {Float{words[0]}, Float{words[1]}};
 }
 
+bool hasTightLoop(const shader::Program& program) {
+    constexpr size_t kLongestProgram = 1000; // Beyond this, compiling it twice as wide takes too long.
+    // 32-bit code has too few registers to gain anything.
+    if (program.instructions.size() > kLongestProgram || sizeof(void*) == 4) return false;
+    ptrdiff_t samples = 0;
+    for (const Instruction& instruction : program.instructions) {
+        if (instruction.opcode == Opcode::Loop) samples = 0;
+        if (instruction.opcode == Opcode::Endloop && samples <= 1) return true;
+        samples += std::ranges::count(instruction.operands, File::Sampler, &Operand::file);
+    }
+    return false;
+}
+
 StageEnvironment::StageEnvironment(Builder& builder, const BoundShader& shader, Pointer slots,
                                    uint32_t rasterizerSamples)
     : builder_(builder), shader_(shader), slots_(slots), rasterizerSamples_(rasterizerSamples) {}

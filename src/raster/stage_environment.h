@@ -10,6 +10,9 @@ namespace weft::raster {
 /// The position of a sample from its pixel's centre, or zeros if there is no such sample.
 std::array<jit::Float, 2> samplePosition(jit::Builder& builder, jit::Int samples, jit::Int index);
 
+/// Whether a loop's rounds are so short that each mostly waits for the one before. More lanes then keep the CPU busy.
+bool hasTightLoop(const shader::Program& program);
+
 /// What all stages give their shaders alike: constant buffers, textures, samplers and unordered-access views.
 class StageEnvironment : public shader::Environment {
 public:

@@ -71,14 +71,15 @@ void buildVertexStage(jit::Builder& builder, const BoundShader& shader) {
 void compile(const BoundShader& shader, jit::Isa isa) {
     const Program& program = shader.code->program;
     if (program.stage == Stage::Compute) return static_cast<void>(ComputeKernel(shader, isa));
-    jit::Builder builder(lanesOf(isa), program.stage == Stage::Pixel ? kBlockLanes : lanesOf(isa));
+    jit::Builder builder(lanesOf(isa),
+                         program.stage == Stage::Pixel ? kBlockLanes << hasTightLoop(program) : lanesOf(isa));
     if (program.stage == Stage::Pixel) {
         PixelKey key;
         for (uint32_t i = 0; i < kColorTargets; ++i) {
             key.formats.colors[i] = Format::R8G8B8A8_UNORM;
             key.blends[i].writeMask = program.outputs[i].mask;
         }
-        buildPixelKernel(builder, shader, key, false);
+        buildPixelKernel(builder, shader, key, Fragments::Quads);
     } else {
         buildVertexStage(builder, shader);
     }

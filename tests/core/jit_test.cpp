@@ -50,7 +50,7 @@ void requireSame(const Words& actual, const Words& expected) {
 void checkSeeds(uint32_t first, uint32_t count) {
     const FloatMode mode;
     for (uint32_t seed = first; seed < first + count; ++seed) {
-        const uint32_t lanes = seed % 3 ? 16 : 8;
+        const uint32_t lanes = 8U << seed % 3;
         const Words expected = interpreted(seed, randomFunction(seed, lanes, lanes, Optimise::No));
         for (const Isa isa : {Isa::Avx2, Isa::Avx512}) {
             if (lanesOf(isa) > lanes) continue;

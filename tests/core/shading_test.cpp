@@ -99,12 +99,14 @@ TEST_CASE("an image does not depend on where its passes end") {
 TEST_CASE("shading what is visible gives what shading in order gives") {
     const Format depthFormat = GENERATE(Format::D16_UNORM, Format::D32_FLOAT, Format::D32_FLOAT_S8X24_UINT);
     const Compare compare = GENERATE(Compare::Less, Compare::GreaterEqual);
+    const uint32_t samples = depthFormat == Format::D32_FLOAT ? 4 : 1;
     CAPTURE(depthFormat, compare);
     const auto draw = [&](std::string_view tail) {
         Rig rig;
         std::mt19937 random(1);
-        const auto color = Rig::texture({.format = Format::R32G32B32A32_FLOAT, .width = 130, .height = 70});
-        const auto depth = Rig::texture({.format = depthFormat, .width = 130, .height = 70});
+        const auto color =
+            Rig::texture({.format = Format::R32G32B32A32_FLOAT, .width = 130, .height = 70, .samples = samples});
+        const auto depth = Rig::texture({.format = depthFormat, .width = 130, .height = 70, .samples = samples});
         const auto query = makeRef<command::Query>();
         Rig::prepare(*rig, color.get(), depth.get());
         Rig::setPixelShader(*rig, "ps_4_0  dcl_input_ps_siv linear noperspective v0.z, position  "
@@ -119,7 +121,10 @@ TEST_CASE("shading what is visible gives what shading in order gives") {
     };
     const Picture visibleOnly = draw("mov o0, v1  ret");
     CHECK((draw("discard_nz l(0)  mov o0, v1  ret") == visibleOnly));
-    CHECK((draw("dcl_output oDepth  mov oDepth, v0.z  mov o0, v1  ret") == visibleOnly));
+    if (samples == 1) CHECK((draw("dcl_output oDepth  mov oDepth, v0.z  mov o0, v1  ret") == visibleOnly));
+    // A tight loop is shaded two blocks at a time.
+    CHECK((draw("dcl_temps 1  loop  mov o0, v1  iadd r0.x, r0.x, l(1)  and r0.y, r0.x, v1.x  breakc_nz r0.y  "
+                "breakc_z v1.x  ushr r0.y, r0.x, l(3)  breakc_nz r0.y  endloop") == visibleOnly));
 }
 
 TEST_CASE("varyings are interpolated with perspective, without, or not at all, also after clipping") {

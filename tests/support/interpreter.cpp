@@ -17,7 +17,7 @@ using Quad = std::array<uint32_t, 4>;
 
 /// A scalar is in the first lane, and a mask has all or no bits in each.
 struct Cell {
-    std::array<uint32_t, 16> lanes{};
+    std::array<uint32_t, 32> lanes{};
     uintptr_t pointer = 0;
 
     [[nodiscard]] Quad quad(size_t i) const {

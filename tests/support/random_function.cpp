@@ -280,7 +280,7 @@ private:
 
     /// Mixes a value into the upper half of the output.
     void observe(Int value) {
-        const Pointer place = output_ + (kHalfBytes + below(kHalfBytes / 64) * 64);
+        const Pointer place = output_ + (kHalfBytes + below(kHalfBytes / 128) * 128);
         builder_.store(place, builder_.load<Int>(place, Memory::Mutable) * 3 + value);
     }
     void observe(Mask value) { observe(toInt(value)); }
