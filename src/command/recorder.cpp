@@ -144,19 +144,21 @@ void Recorder::copy(Resource& target, uint32_t targetSubresource, const std::arr
 void Recorder::update(Resource& target, uint32_t subresource, const Box& box, ConstPixels source) {
     if (box.empty()) return;
     noteCopy(target, true);
-    const Extent extent = target.layout().extent(box);
-    const auto [block, data] = buffer_->allocate(size_t{extent.rowBytes} * extent.rows * extent.slices);
-    const ConstPixels kept = packPixels(source, extent, data);
+    const Layout& layout = target.layout();
     const bool movable = !target.desc().mappable && !target.desc().shared;
-    if (target.layout().isBuffer() && movable && extent.rowBytes == target.desc().width) {
-        addWork(0, [&target, owner = block, start = data, frozen = !queue_](Replayer& replayer) {
+    if (movable && layout.subresourceCount() == 1 && box == layout.bounds(0)) {
+        // The copy that must be taken anyway becomes the resource.
+        const auto [block, data] = buffer_->allocate(layout.size());
+        layout.write(data, 0, box, source);
+        return addWork(0, [&target, owner = block, start = data, frozen = !queue_](Replayer& replayer) {
             replayer.schedule().rename(target, owner, start, frozen);
         });
-    } else {
-        addWork(0, [&target, subresource, box, kept](Replayer& replayer) {
-            raster::update(replayer.schedule(), target, subresource, box, kept);
-        });
     }
+    const Extent extent = layout.extent(box);
+    std::byte* data = buffer_->allocate(size_t{extent.rowBytes} * extent.rows * extent.slices).second;
+    addWork(0, [&target, subresource, box, kept = packPixels(source, extent, data)](Replayer& replayer) {
+        raster::update(replayer.schedule(), target, subresource, box, kept);
+    });
 }
 
 void Recorder::generateMips(View& view) {

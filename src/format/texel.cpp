@@ -74,22 +74,6 @@ Int packSharedExponent(const Int4& values) {
     return word;
 }
 
-/// Saturating packs do half the clamping and all the placing. They need lanes, so constants take the other way.
-std::optional<Int> packUnormBytes(const FormatInfo& format, const Int4& values) {
-    Int4 fields;
-    for (size_t i = 0; i < 4; ++i) {
-        const Channel& channel = format.channels[i];
-        if (channel.bits != 8 || channel.numeric != Numeric::Unorm) return std::nullopt;
-        // This order keeps a NaN, which converts to a negative number.
-        fields[channel.offset / 8] = toInt(min(1.0F, Float{values[i]}) * 255.0F);
-    }
-    if ((isUniform(fields[0]) && isUniform(fields[1])) || (isUniform(fields[2]) && isUniform(fields[3])))
-        return std::nullopt;
-    const Int first = make<Int>(Op::PackTo16, fields[0], fields[1]);
-    const Int planes = make<Int>(Op::PackTo8, first, make<Int>(Op::PackTo16, fields[2], fields[3]));
-    return planes.builder->shuffleBytes(planes, {0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15});
-}
-
 void place(Int4& words, const Channel& channel, Int field) {
     words[channel.offset / 32] = words[channel.offset / 32] | field << channel.offset % 32;
 }
@@ -135,8 +119,8 @@ Int packSaturatedBytes(const FormatInfo& format, const Int4& values) {
     for (size_t i = 0; i < 4; ++i) {
         if (format.channels[i].bits) bytes[format.channels[i].offset / 8] = values[i];
     }
-    const auto isConstant = [&](size_t i) { return bytes[i].isConstant() && bytes[i + 1].isConstant(); };
-    if (isConstant(0) || isConstant(2)) {
+    // Saturating packs do the clamping and the placing, but they need lanes.
+    if ((isUniform(bytes[0]) && isUniform(bytes[1])) || (isUniform(bytes[2]) && isUniform(bytes[3]))) {
         Int word;
         for (uint32_t i = 0; i < 4; ++i) word = word | clamp(bytes[i], 0, 255) << i * 8;
         return word;
@@ -159,11 +143,10 @@ Int4 pack(const FormatInfo& format, const Int4& values) {
     if (format.bytes == 4 && hasUnormBytes(format)) {
         Int4 bytes;
         // A NaN passes the minimum, and converts to the lowest integer.
-        for (size_t i = 0; i < 4; ++i) bytes[i] = toInt(min(255.0F, Float{values[i]} * 255.0F));
+        for (size_t i = 0; i < 4; ++i) bytes[i] = toInt(min(1.0F, Float{values[i]}) * 255.0F);
         return {packSaturatedBytes(format, bytes)};
     }
     if (numericOf(format) == Numeric::SharedExponent) return {packSharedExponent(values)};
-    if (const std::optional<Int> word = packUnormBytes(format, values)) return {*word};
     Int4 words;
     for (size_t i = 0; i < 4; ++i) {
         const Channel& channel = format.channels[i];

@@ -288,6 +288,17 @@ private:
             const Int base = level.offset + layerOffset_ + deep.index[i] * level.pitch[2];
             return bilinear(fetchCorners(level, base, deep.inside[i], across, down), across.weight, down.weight);
         };
+        if (texture_.axes() == 2 && !texture_.key().mipmapped && !key_.anisotropic && !isUniform(across.weight)) {
+            // Interfaces and post-processing mostly sample such textures at the centres of their texels.
+            const Merged result(builder_);
+            const auto firstCorner = [&] {
+                const Int offset = across.index[0] * level.pitch[0] + down.index[0] * level.pitch[1];
+                const Int4 words = texture_.fetch(level.offset + layerOffset_ + offset);
+                result.set(filter_.single(withBorder(across.inside[0] & down.inside[0], words)));
+            };
+            builder_.either(any((across.weight | down.weight) > 0), [&] { result.set(slice(0)); }, firstCorner);
+            return result.get();
+        }
         const Blend front = slice(0);
         return texture_.axes() == 3 ? filter_.mix(front, slice(1), deep.weight) : front;
     }

@@ -93,6 +93,11 @@ struct Strip {
 
 template <uint32_t Bytes, bool Stores>
 void moveQuads(const Strip strip) {
+    // The rows are too short for the CPU to see what comes next.
+    for (uint32_t y = 0; y < strip.height; ++y) {
+        for (uint32_t byte = 0; byte < strip.width * Bytes; byte += 64)
+            _mm_prefetch(reinterpret_cast<const char*>(strip.texels + y * strip.rowPitch + byte), _MM_HINT_T0);
+    }
     for (uint32_t y = 0; y + 2 <= strip.height; y += 2) {
         std::byte* texels = strip.texels + y * strip.rowPitch;
         std::byte* quads = strip.planes + planeOffset(0, y);
