@@ -53,12 +53,12 @@ public:
     }
 
     Int4 sample() {
-        const bool needsLevel = texture_.key().mipmapped || key_.minLinear != key_.magLinear || key_.anisotropic;
+        const bool needsLevel = key_.minLinear != key_.magLinear || key_.anisotropic;
         const Float level = needsLevel ? clampedBySampler(biasedLevel()) : Float(0.0F);
         linear_ = key_.minLinear == key_.magLinear ? Mask(key_.minLinear) : (level > 0.0F) ^ Mask(key_.magLinear);
         if (!texture_.key().mipmapped && linear_.is(0)) return filter_.values(nearest(texture_.level(0), position_));
 
-        const Int fixed = texture_.key().mipmapped ? toInt(clampedByView(level) * 256.0F) : Int(0);
+        const Int fixed = texture_.key().mipmapped ? fixedLevel() : Int(0);
         const Int index = (key_.mipLinear ? fixed : fixed + 128) >> 8;
         const Int weight = key_.mipLinear ? fixed & 0xff : Int(0);
         return key_.anisotropic ? anisotropic(index, weight) : filter_.finish(trilinear(index, weight, position_));
@@ -87,6 +87,17 @@ private:
         return max(min(level, parameter(offsetof(SamplerDesc, maxLod))), parameter(offsetof(SamplerDesc, minLod)));
     }
     Float clampedByView(Float level) { return clamp(level, 0.0F, toFloat(texture_.lastLevel())); }
+
+    /// In 256ths.
+    Int fixedLevel() {
+        const auto find = [&] { return toInt(clampedByView(clampedBySampler(biasedLevel())) * 256.0F); };
+        if (!perQuad_ || key_.minLinear != key_.magLinear || key_.anisotropic) return find();
+        // Where a texture is magnified, a predicted branch spares the fetch a long wait for the logarithm.
+        const Mask staysAtFirst = max(parameter(offsetof(SamplerDesc, lodBias)), parameter(offsetof(SamplerDesc, minLod))) <= 0.0F;
+        const Variable<Int> fixed(builder_, 0);
+        builder_.when(any(~(squaredStep() <= select(staysAtFirst, Float(1.001F), -1.0F))), [&] { fixed.set(find()); });
+        return fixed.get();
+    }
 
     void enterCube() {
         const Int layers = texture_.field(offsetof(TextureDescriptor, layerCount));
