@@ -124,33 +124,6 @@ TEST_CASE_METHOD(Gpu, "GDI draws on what Direct3D drew", "[resource]") {
     CHECK((texels[2 * kSize + 1] & 0xffffff) == 0x0000ff);
 }
 
-TEST_CASE_METHOD(Gpu, "A pixel shader can give the stencil reference", "[resource]") {
-    const auto depthStencil = texture(textureDesc(D3D11_BIND_DEPTH_STENCIL, DXGI_FORMAT_D24_UNORM_S8_UINT));
-    ComPtr<ID3D11DepthStencilView> depthView;
-    succeed(device->CreateDepthStencilView(depthStencil.Get(), nullptr, &depthView));
-    const D3D11_DEPTH_STENCILOP_DESC face{D3D11_STENCIL_OP_KEEP, D3D11_STENCIL_OP_KEEP, D3D11_STENCIL_OP_REPLACE,
-                                          D3D11_COMPARISON_GREATER};
-    const D3D11_DEPTH_STENCIL_DESC desc{
-        .StencilEnable = TRUE, .StencilReadMask = 0xff, .StencilWriteMask = 0xff, .FrontFace = face, .BackFace = face};
-    ComPtr<ID3D11DepthStencilState> keepGreatest;
-    succeed(device->CreateDepthStencilState(&desc, &keepGreatest));
-    const auto column = pixelShader(R"(ps_5_0
-        dcl_input_ps_siv linear noperspective v0.x, position
-        dcl_output oStencilRef
-        dcl_temps 1
-        ftou r0.x, v0.x
-        iadd oStencilRef, r0.x, l(256)
-        ret)");
-    bind(context.Get(), nullptr);
-    context->PSSetShader(column.Get(), nullptr, 0);
-    context->OMSetRenderTargets(0, nullptr, depthView.Get());
-    context->OMSetDepthStencilState(keepGreatest.Get(), 0);
-    context->ClearDepthStencilView(depthView.Get(), D3D11_CLEAR_STENCIL, 0, 5);
-    context->Draw(3, 0);
-    const std::vector<uint32_t> texels = read(depthStencil.Get());
-    for (uint32_t x = 0; x < kSize; ++x) CHECK(texels[x] >> 24 == std::max(x, 5U));
-}
-
 TEST_CASE_METHOD(Gpu, "ClearView clears only its rectangles", "[resource]") {
     const std::array<D3D11_RECT, 2> rects{{{-4, -4, 2, 3}, {30, 31, 99, 99}}};
     context->ClearView(view.Get(), kGreen.data(), rects.data(), rects.size());

@@ -14,7 +14,7 @@ public:
                                   nullptr, nullptr, nullptr)) {
         // Wine waits for a window manager to let go of an active window, and there may be none.
         ShowWindow(window_, SW_SHOWNOACTIVATE);
-        for (MSG message; PeekMessageW(&message, nullptr, 0, 0, PM_REMOVE);) DispatchMessageW(&message);
+        handleMessages();
     }
     ~Presenting() {
         chain.Reset();
@@ -38,6 +38,19 @@ public:
     void present(const Color& color) {
         context->ClearRenderTargetView(targetView(backBuffer().Get()).Get(), color.data());
         succeed(chain->Present(0, 0));
+    }
+
+    static void handleMessages() {
+        for (MSG message; PeekMessageW(&message, nullptr, 0, 0, PM_REMOVE);) DispatchMessageW(&message);
+    }
+
+    /// Returns the window's width afterwards.
+    LONG pressAltEnter() {
+        PostMessageW(window_, WM_SYSKEYDOWN, VK_RETURN, MAKELPARAM(1, KF_ALTDOWN));
+        handleMessages();
+        RECT area{};
+        GetClientRect(window_, &area);
+        return area.right;
     }
 
     /// Releasing the swap chain waits for its frames.
@@ -160,6 +173,16 @@ TEST_CASE_METHOD(Presenting, "DO_NOT_WAIT turns a frame down only if the display
     HRESULT result = S_OK;
     for (int frame = 0; frame < 100 && result == S_OK; ++frame) result = chain->Present(4, DXGI_PRESENT_DO_NOT_WAIT);
     CHECK(result == DXGI_ERROR_WAS_STILL_DRAWING);
+}
+
+TEST_CASE_METHOD(Presenting, "Alt+Enter goes to fullscreen and back", "[swap]") {
+    succeed(create(chainDesc(DXGI_SWAP_EFFECT_FLIP_DISCARD)));
+    for (const BOOL expected : {TRUE, FALSE}) {
+        CHECK(pressAltEnter() == (expected ? GetSystemMetrics(SM_CXSCREEN) : kWindowSize));
+        BOOL fullscreen = FALSE;
+        succeed(chain->GetFullscreenState(&fullscreen, nullptr));
+        CHECK(fullscreen == expected);
+    }
 }
 
 TEST_CASE_METHOD(Presenting, "A swap chain refuses what it cannot show", "[swap]") {
