@@ -167,7 +167,8 @@ HRESULT Context::FinishCommandList(BOOL keepState, ID3D11CommandList** list) {
         require(!outOfMemory_, "memory ran out while recording", E_OUTOFMEMORY);
         const Ref<CommandList> finished = makeRef<CommandList>(device());
         std::ranges::sort(recordedQueries_);
-        finished->queries.assign(recordedQueries_.begin(), std::ranges::unique(recordedQueries_).begin());
+        finished->queries.assign(recordedQueries_.begin(),
+                                 std::unique(recordedQueries_.begin(), recordedQueries_.end()));
         finished->commands = recorder_.finish(keepState);
         handOut(list, finished.get());
     });

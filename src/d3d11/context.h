@@ -8,7 +8,6 @@ namespace weft::d3d11 {
 
 class ContextState;
 class Query;
-class Resource;
 
 /// An immediate or a deferred context. This class has the methods in which the two differ; the others are in
 /// context_interface.cpp.
