@@ -16,7 +16,7 @@ struct ClassInstance {
     uint32_t texture = 0;
     uint32_t sampler = 0;
 
-    auto operator<=>(const ClassInstance&) const = default;
+    auto operator<=>(const ClassInstance&) const = default; // NOLINT(modernize-use-nullptr): it sees a 0 here.
 };
 
 /// How many instances `link` needs. A program that needs any cannot be translated before it is linked.
