@@ -72,9 +72,10 @@ Int addTogether(Pointer address, Int values, Mask enabled) {
 } // namespace
 
 Int4 loadEach(const Places& places, uint32_t count, Memory memory) {
-    const auto& [base, offsets, mayBeAdjacent] = places;
+    const Pointer base = places.base;
+    const Int offsets = places.offsets;
     Builder& builder = *base.builder;
-    if (!mayBeAdjacent || count > 1 || isUniform(offsets)) return builder.gather(base, offsets, count, memory);
+    if (!places.mayBeAdjacent || count > 1 || isUniform(offsets)) return builder.gather(base, offsets, count, memory);
 
     const Int lesser = minUnsigned(offsets, shuffle(offsets, 1, 0, 3, 2));
     const Int least = minUnsigned(lesser, shuffle(lesser, 2, 3, 0, 1));
@@ -83,8 +84,7 @@ Int4 loadEach(const Places& places, uint32_t count, Memory memory) {
     builder.either(
         any(beyond > 12), [&] { result.set(builder.gather(base, offsets, 1, memory)[0]); },
         [&] {
-            const Int quads =
-                builder.loadQuads([&, base = base](uint32_t quad) { return base + lane(least, quad * 4); }, memory);
+            const Int quads = builder.loadQuads([&](uint32_t quad) { return base + lane(least, quad * 4); }, memory);
             const Int firstBytes = builder.shuffleBytes(beyond, {0, 0, 0, 0, 4, 4, 4, 4, 8, 8, 8, 8, 12, 12, 12, 12});
             result.set(make<Int>(Op::ShuffleBytes, quads, firstBytes + 0x03020100));
         });

@@ -43,16 +43,19 @@ std::array<Float, 2> samplePosition(Builder& builder, Int samples, Int index) {
 }
 
 bool hasTightLoop(const shader::Program& program) {
-    constexpr size_t kLongestProgram = 1000; // Beyond this, compiling it twice as wide takes too long.
-    // 32-bit code has too few registers to gain anything.
-    if (program.instructions.size() > kLongestProgram || sizeof(void*) == 4) return false;
+    // Beyond these, compiling twice the code takes too long.
+    constexpr size_t kMostInstructions = 1000;
+    constexpr ptrdiff_t kMostSamples = 8;
+    bool found = false;
     ptrdiff_t samples = 0;
+    ptrdiff_t samplesBeforeLoop = 0;
     for (const Instruction& instruction : program.instructions) {
-        if (instruction.opcode == Opcode::Loop) samples = 0;
-        if (instruction.opcode == Opcode::Endloop && samples <= 1) return true;
+        if (instruction.opcode == Opcode::Loop) samplesBeforeLoop = samples;
+        found = found || (instruction.opcode == Opcode::Endloop && samples - samplesBeforeLoop <= 1);
         samples += std::ranges::count(instruction.operands, File::Sampler, &Operand::file);
     }
-    return false;
+    // 32-bit code has too few registers for it.
+    return found && samples <= kMostSamples && program.instructions.size() <= kMostInstructions && sizeof(void*) == 8;
 }
 
 StageEnvironment::StageEnvironment(Builder& builder, const BoundShader& shader, Pointer slots,

@@ -13,6 +13,8 @@ using namespace jit;
 using Code = gsl::span<const Instruction>;
 
 constexpr size_t kLongestFlatBranch = 6;
+/// In one block. Each encloses all that follows it, and compiling takes longer the deeper constructs nest.
+constexpr uint32_t kMostGuards = 16;
 
 bool opens(Opcode opcode) { return opcode == Opcode::If || opcode == Opcode::Loop || opcode == Opcode::Switch; }
 bool closes(Opcode opcode) {
@@ -121,7 +123,7 @@ private:
                 const Int anyAlive = splat(choose(any(machine_.alive()), 1, 0));
                 jump(*end, anyAlive == 0);
             }
-            if (machine_.active().isSame(before)) continue;
+            if (machine_.active().isSame(before) || guards == kMostGuards) continue;
             builder_.beginIf(any(machine_.active()));
             ++guards;
         }
