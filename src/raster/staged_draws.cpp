@@ -7,6 +7,7 @@ namespace {
 
 /// For each worker. More would leave the cache before they are copied; fewer would leave the workers waiting.
 constexpr uint32_t kStagedPieces = 8;
+constexpr uint64_t kMostStagedBytes = 4 * kMostPieceBytes;
 
 } // namespace
 
@@ -75,11 +76,15 @@ void StagedDraws::addViewports(const State& state, Draw& draw, uint32_t cornerCo
 void StagedDraws::add(Piece piece) {
     if (piece.draw->pipeline->stages->streamOutput.streams) piece.output = streamOutput_.stage();
     schedule_.pass().add(piece);
-    if (streamOutput_.stagedCount() >= size_t{kStagedPieces} * schedule_.workers().count()) flush(*piece.draw);
+    mostStagedBytes_ += piece.draw->staged->cost.mostStagedBytes * piece.primitiveLimit * piece.instanceCount;
+    if (streamOutput_.stagedCount() >= size_t{kStagedPieces} * schedule_.workers().count() ||
+        mostStagedBytes_ >= kMostStagedBytes)
+        flush(*piece.draw);
 }
 
 void StagedDraws::flush(const Draw& draw) {
     if (!draw.staged || !draw.pipeline->stages->streamOutput.streams) return;
+    mostStagedBytes_ = 0;
     schedule_.pass().finishGeometry();
     streamOutput_.commit(draw.pipeline->stages->streamOutput, draw.counters);
 }

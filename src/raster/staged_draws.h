@@ -31,6 +31,7 @@ private:
     Schedule& schedule_;
     std::array<StageBinder, kStages.size()> binders_;
     StreamOutput streamOutput_;
+    uint64_t mostStagedBytes_ = 0;
 };
 
 } // namespace weft::raster

@@ -6,8 +6,6 @@
 namespace weft::raster {
 namespace {
 
-/// What one piece of a draw may leave in a pass, unless it is a single primitive.
-constexpr uint64_t kMostPieceBytes = sizeof(void*) == 8 ? 16 << 20 : 8 << 20;
 /// Enough primitives to fill the widest vector.
 constexpr uint32_t kLeastPiecePrimitives = 16;
 /// So that what a piece stages stays in the cache, and a modest draw is still shared out.
@@ -155,8 +153,9 @@ Stages::Cost Stages::cost(const DrawParameters& parameters, const VaryingLayout&
     const uint64_t byWork = std::clamp<uint64_t>(typical, stagedBytes ? kLeastStreamingWeight : 1,
                                                  Pass::kChunkPrimitives / kLeastPiecePrimitives);
     const uint64_t byMemory = (mostBytes + stagedBytes) * Pass::kChunkPrimitives / kMostPieceBytes;
-    return {mostBytes, std::bit_ceil(static_cast<uint32_t>(
-                           std::min<uint64_t>(std::max(byWork, byMemory), Pass::kChunkPrimitives)))};
+    return {
+        mostBytes, stagedBytes,
+        std::bit_ceil(static_cast<uint32_t>(std::min<uint64_t>(std::max(byWork, byMemory), Pass::kChunkPrimitives)))};
 }
 
 } // namespace weft::raster

@@ -7,6 +7,9 @@
 
 namespace weft::raster {
 
+/// What one piece of a draw may leave in a pass and stage for stream output, unless it is a single primitive.
+constexpr uint64_t kMostPieceBytes = sizeof(void*) == 8 ? 16 << 20 : 8 << 20;
+
 /// What the rasterizer gets from whichever stage comes before it.
 RasterizerOutputs findRasterizerOutputs(const State& state);
 /// Of the primitives that are rasterized, when those of the topology have `assembled`.
@@ -35,8 +38,9 @@ struct Stages {
 
     /// Of each primitive that is assembled.
     struct Cost {
-        uint64_t mostBytes = 0; ///< That it may leave in a pass.
-        uint32_t weight = 1;    ///< In plain triangles. A power of two, at most a chunk's worth.
+        uint64_t mostBytes = 0;       ///< That it may leave in a pass.
+        uint64_t mostStagedBytes = 0; ///< For stream output.
+        uint32_t weight = 1;          ///< In plain triangles. A power of two, at most a chunk's worth.
     };
 
     /// Without `rasterizes`, nothing that the rasterizer does could be seen.

@@ -19,12 +19,20 @@ using shader::TessellatorDomain;
 
 bool isForControlPoints(const HullPhase& phase) { return phase.kind == Opcode::HsControlPointPhase; }
 
-/// One phase of a hull shader, as a program of its own.
+/// One phase of a hull shader as a program of its own, with the subroutines that follow any phase.
 Program programOf(const Program& hull, size_t index) {
     const std::vector<HullPhase>& phases = hull.hullPhases;
     Program program = hull;
-    if (index + 1 < phases.size()) program.instructions.resize(phases[index + 1].marker);
-    program.instructions.erase(program.instructions.begin(), program.instructions.begin() + phases[index].marker + 1);
+    std::vector<shader::Instruction>& code = program.instructions;
+    code.clear();
+    for (size_t i = 0; i < phases.size(); ++i) {
+        const auto first = hull.instructions.begin() + phases[i].marker + 1;
+        const auto end =
+            i + 1 < phases.size() ? hull.instructions.begin() + phases[i + 1].marker : hull.instructions.end();
+        const auto subroutines = std::ranges::find(first, end, Opcode::Label, &shader::Instruction::opcode);
+        if (i == index) code.insert(code.begin(), first, subroutines);
+        code.insert(code.end(), subroutines, end);
+    }
     if (!isForControlPoints(phases[index])) program.outputs = hull.patchConstants;
     return program;
 }

@@ -59,9 +59,11 @@ std::string routingShader(const std::string& declaration) {
         dcl_inputprimitive triangle  dcl_outputtopology trianglestrip
         dcl_output_siv o0.xyzw, position  dcl_output o1.xyzw  )" +
                           declaration + "  dcl_maxout 3";
-    for (const std::string corner : {"0", "1", "2"})
-        listing +=
-            "  mov o0, v[" + corner + "][0]  mov o1, v[" + corner + "][1]  ftou o2.x, v[" + corner + "][1].w  emit";
+    for (const char corner : {'0', '1', '2'}) {
+        std::string copy = "  mov o0, v[#][0]  mov o1, v[#][1]  ftou o2.x, v[#][1].w  emit";
+        std::ranges::replace(copy, '#', corner);
+        listing += copy;
+    }
     return listing + "  ret";
 }
 

@@ -42,7 +42,7 @@ Places placesOnLine(Partitioning partitioning, float factor) {
     return Patch({TessellatorDomain::Isoline, partitioning, TessellatorOutput::Line}, {factor, 1}).u;
 }
 
-/// Its control points are those of the input plus their number. The factors are the first two points' values, and the
+/// Its control points are those of the input plus their number. The factors come from the points' values, and the
 /// join phase adds two of them up.
 constexpr std::string_view kQuadHull = R"(hs_5_0  hs_decls
     dcl_input_control_point_count 4  dcl_output_control_point_count 4  dcl_tessellator_domain domain_quad
@@ -61,10 +61,12 @@ constexpr std::string_view kQuadHull = R"(hs_5_0  hs_decls
     hs_fork_phase
     dcl_input vocp[4][1].y
     dcl_output_siv o4.x, finalQuadUInsideTessFactor  dcl_output_siv o5.x, finalQuadVInsideTessFactor
-    mov o4.x, vocp[0][1].y  mov o5.x, vocp[3][1].y  ret
+    mov o4.x, vocp[0][1].y  call l0  ret
     hs_join_phase
     dcl_input vpc1.x  dcl_input vpc5.x  dcl_output o0.y
-    add o0.y, vpc1.x, vpc5.x  ret)";
+    add o0.y, vpc1.x, vpc5.x  ret
+    label l0
+    mov o5.x, vocp[3][1].y  ret)";
 
 std::string triangleHull(const std::string& partitioning) {
     return R"(hs_5_0  hs_decls
