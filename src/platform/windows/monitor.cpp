@@ -47,7 +47,8 @@ std::vector<Monitor> Monitor::all() {
     std::vector<Monitor> monitors;
     monitors.reserve(handles.size());
     for (HMONITOR handle : handles) monitors.push_back(Monitor(handle));
-    std::ranges::stable_partition(monitors, [](const Monitor& m) { return m.info().dwFlags & MONITORINFOF_PRIMARY; });
+    std::stable_partition(monitors.begin(), monitors.end(),
+                          [](const Monitor& m) { return m.info().dwFlags & MONITORINFOF_PRIMARY; });
     return monitors;
 }
 

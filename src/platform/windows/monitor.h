@@ -12,6 +12,7 @@ struct DisplayMode {
     uint32_t width = 0;
     uint32_t height = 0;
     uint32_t refreshRate = 0; ///< In hertz. Never 0 in a mode that a Monitor returns.
+    // NOLINTNEXTLINE(modernize-use-nullptr): it sees a 0 here.
     friend auto operator<=>(const DisplayMode&, const DisplayMode&) = default;
 };
 
