@@ -30,7 +30,7 @@ TEST_CASE("D3D11CreateDevice takes the first feature level that there is", "[dev
         const HRESULT result =
             D3D11CreateDevice(nullptr, D3D_DRIVER_TYPE_WARP, nullptr, 0, levels.data(),
                               static_cast<UINT>(levels.size()), D3D11_SDK_VERSION, nullptr, &chosen, nullptr);
-        return result == S_FALSE ? HRESULT{chosen} : result;
+        return result == S_FALSE ? static_cast<HRESULT>(chosen) : result;
     };
     CHECK(choose({}) == D3D_FEATURE_LEVEL_11_0);
     CHECK(choose({D3D_FEATURE_LEVEL_12_0, D3D_FEATURE_LEVEL_11_1}) == D3D_FEATURE_LEVEL_11_1);
