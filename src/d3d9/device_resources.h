@@ -167,6 +167,7 @@ private:
                         const char* name = __builtin_FUNCTION()) {
         constexpr DWORD kRestrictions =
             D3DUSAGE_RESTRICTED_CONTENT | D3DUSAGE_RESTRICT_SHARED_RESOURCE | D3DUSAGE_RESTRICT_SHARED_RESOURCE_DRIVER;
+        if (surface && desc.usage == 0) *surface = nullptr; // For a bad usage, Windows clears only a plain one's.
         if (usage & ~kRestrictions) return report("this usage is not for surfaces", D3DERR_INVALIDCALL, name);
         desc.usage |= usage;
         return create(

@@ -167,7 +167,7 @@ bool Image::isLockable() const {
 raster::Pixels Image::lock(uint32_t subresource, const std::optional<Box>& area, DWORD flags) {
     Part& part = parts_[subresource];
     ensure(isLockable(), "the resource is not lockable");
-    ensure(!part.locked && !deviceContext, "the resource is already locked");
+    ensure(!part.locked && !lentToGdi, "the resource is already locked");
     const Box all = bounds(subresource);
     const Box box = area.value_or(all);
     const bool wellFormed = isWellFormed(subresource, box);

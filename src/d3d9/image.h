@@ -49,8 +49,7 @@ public:
     /// Returns the near corner of `area`, which need not lie inside the subresource.
     raster::Pixels lock(uint32_t subresource, const std::optional<Box>& area, DWORD flags);
     void unlock(uint32_t subresource);
-    /// The device context that GDI has on one of the surfaces, which is then locked.
-    HDC deviceContext = nullptr;
+    bool lentToGdi = false; ///< One of the surfaces has a device context, and is locked for it.
 
     /// `area` is of the top level.
     void addDirty(uint32_t face, const Box& area);

@@ -1,29 +1,9 @@
 #include "d3d9/surface.h"
 
+#include <gsl/util>
+
 namespace weft::d3d9 {
 namespace {
-
-// gdi32's way to draw into memory that it did not allocate. MinGW has no header for it.
-struct CreateDcFromMemory {
-    void* memory;
-    D3DFORMAT format;
-    UINT width;
-    UINT height;
-    UINT pitch;
-    HDC compatible;
-    PALETTEENTRY* colors;
-    HDC context;
-    HANDLE bitmap;
-};
-struct DestroyDcFromMemory {
-    HDC context;
-    HANDLE bitmap;
-};
-
-bool callGdi(const char* name, void* arguments) {
-    const FARPROC function = GetProcAddress(GetModuleHandleW(L"gdi32.dll"), name);
-    return function && std::bit_cast<LONG(WINAPI*)(void*)>(function)(arguments) >= 0;
-}
 
 bool suitsGdi(D3DFORMAT format) { return format == D3DFMT_R8G8B8 || (findFormat(format)->has(Format::kDisplayable)); }
 
@@ -54,7 +34,7 @@ HRESULT Surface::LockRect(D3DLOCKED_RECT* locked, const RECT* area, DWORD flags)
 
 HRESULT Surface::unlock(bool mayBeUnlocked) {
     const auto body = [&] {
-        if (image().deviceContext) return;
+        if (image().lentToGdi) return;
         if (image().isLocked(index())) return image().unlock(index());
         ensure(mayBeUnlocked && image().isLockable(), "the surface is not locked");
     };
@@ -67,31 +47,22 @@ HRESULT Surface::GetDC(HDC* context) {
         ensure(suitsGdi(image().desc().format), "GDI cannot draw in this format");
         ensure(!image().hasLocks(), "the resource is locked");
         const raster::Pixels pixels = image().lock(index(), std::nullopt, 0);
-        CreateDcFromMemory request{pixels.data,     image().desc().format, bounds().right,
-                                   bounds().bottom, pixels.rowPitch,       CreateCompatibleDC(nullptr)};
-        const bool created = callGdi("D3DKMTCreateDCFromMemory", &request);
-        DeleteDC(request.compatible);
-        if (!created) image().unlock(index());
-        require(created, "GDI gave no device context", E_FAIL);
-        bitmap_ = request.bitmap;
-        result = image().deviceContext = context_ = request.context;
+        const auto unlockOnFailure = gsl::finally([&] {
+            if (!context_) image().unlock(index());
+        });
+        context_.emplace(pixels.data, Size{bounds().right, bounds().bottom}, pixels.rowPitch, image().desc().format);
+        image().lentToGdi = true;
+        result = context_->handle();
     });
 }
 
 HRESULT Surface::ReleaseDC(HDC context) {
     return image().backend().call([&] {
-        ensure(context && context == context_, "the device context is not this surface's");
-        deleteContext();
-        image().deviceContext = nullptr;
+        ensure(context_ && context == context_->handle(), "the device context is not this surface's");
+        context_.reset();
+        image().lentToGdi = false;
         image().unlock(index());
     });
-}
-
-void Surface::deleteContext() noexcept {
-    if (!context_) return;
-    GdiFlush();
-    DestroyDcFromMemory request{std::exchange(context_, nullptr), bitmap_};
-    callGdi("D3DKMTDestroyDCFromMemory", &request);
 }
 
 HRESULT Volume::GetDesc(D3DVOLUME_DESC* desc) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "d3d9/image.h"
+#include "platform/windows/gdi.h"
 
 namespace weft::d3d9 {
 
@@ -41,7 +42,6 @@ private:
 class Surface final : public WithData<Subresource<IDirect3DSurface9>> {
 public:
     using WithData::WithData;
-    ~Surface() override { deleteContext(); }
 
     DWORD STDMETHODCALLTYPE SetPriority(DWORD /*priority*/) override { return 0; }
     DWORD STDMETHODCALLTYPE GetPriority() override { return 0; }
@@ -56,10 +56,7 @@ public:
     HRESULT unlock(bool mayBeUnlocked);
 
 private:
-    void deleteContext() noexcept;
-
-    HDC context_ = nullptr;
-    HANDLE bitmap_ = nullptr;
+    std::optional<MemoryDc> context_;
 };
 
 class Volume final : public WithData<Subresource<IDirect3DVolume9>> {

@@ -120,16 +120,19 @@ void SwapChain::queueFrame(const Rect& source, const RECT* targetArea, HWND wind
     if (targetArea) area = *targetArea;
     const GdiImage image{backend().recorder.map(*frame, 0, command::MapMode::NoOverwrite, true).value().data, size};
     const command::Ticket ticket = backend().recorder.flush();
-    const auto show = [=, this] {
-        drawToArea(window, image, {shown.right, shown.bottom}, area);
+    const auto count = [this] {
         LARGE_INTEGER now{};
         QueryPerformanceCounter(&now);
         shownTime_ = now.QuadPart;
         ++shownCount_;
     };
     presenter_->submit({.waitUntilRendered = [this, ticket] { backend().queue.wait(ticket); },
-                        .shown = show,
-                        .syncInterval = syncInterval});
+                        .shown = count,
+                        .image = image,
+                        .source = {shown.right, shown.bottom},
+                        .syncInterval = syncInterval,
+                        .areaWindow = window,
+                        .area = area});
     ++presentCount_;
 }
 
@@ -143,15 +146,18 @@ HRESULT SwapChain::Present(const RECT* sourceArea, const RECT* targetArea, HWND 
             return S_PRESENT_OCCLUDED;
         }
         const size_t latency = std::min<size_t>(display_.frameLatency, kFrames);
-        if ((flags & D3DPRESENT_DONOTWAIT) && presenter_->framesInFlight() >= latency) return D3DERR_WASSTILLDRAWING;
+        const uint32_t refreshes = flags & kForceImmediate ? 0 : refreshesOf(parameters_.PresentationInterval);
+        // With no interval, only rendering holds frames up, and one that is turned down would be rendered for nothing.
+        if ((flags & D3DPRESENT_DONOTWAIT) && refreshes != 0 && presenter_->framesInFlight() >= latency)
+            return D3DERR_WASSTILLDRAWING;
+        if (presenter_->framesInFlight() >= latency) backend().recorder.flush();
         presenter_->waitUntilFewerThan(latency);
 
         const Rect all = toRect(backBuffer().bounds());
         const Rect source = sourceArea ? intersection(toRect(*sourceArea), all) : all;
         if (source.empty()) return D3D_OK;
         queueFrame(source, parameters_.Windowed ? targetArea : nullptr,
-                   window && parameters_.Windowed ? window : parameters_.hDeviceWindow,
-                   flags & kForceImmediate ? 0 : refreshesOf(parameters_.PresentationInterval));
+                   window && parameters_.Windowed ? window : parameters_.hDeviceWindow, refreshes);
         for (size_t i = 1; i < buffers_.size(); ++i) buffers_[i - 1]->swapContents(*buffers_[i]);
         return D3D_OK;
     });

@@ -13,7 +13,10 @@ void Presenter::submit(Frame frame) {
 void Presenter::show(const Frame& frame) {
     frame.waitUntilRendered();
     if (frame.syncInterval != 0) pace(frame.syncInterval);
-    if (!frame.target.empty()) drawToWindow(window_, frame.image, frame.source, frame.target, frame.background);
+    if (frame.areaWindow)
+        drawToArea(frame.areaWindow, frame.image, frame.source, frame.area);
+    else if (!frame.target.empty())
+        drawToWindow(window_, frame.image, frame.source, frame.target, frame.background);
     // Wine shows what GDI has drawn only once some thread finds its message queue empty, and the program's may be busy.
     MSG message;
     PeekMessageW(&message, nullptr, 0, 0, PM_NOREMOVE);

@@ -18,6 +18,8 @@ public:
         Size target;
         COLORREF background = 0;
         uint32_t syncInterval = 0; ///< How many refreshes the frame stays for.
+        HWND areaWindow = nullptr; ///< If set, the frame goes to `area` of that window, as for drawToArea.
+        RECT area{};
     };
 
     explicit Presenter(HWND window) : window_(window) {}
