@@ -63,7 +63,7 @@ void describePixels(D3DCAPS9& caps) {
     caps.DestBlendCaps = upTo(D3DPBLENDCAPS_SRCALPHASAT) | D3DPBLENDCAPS_BLENDFACTOR;
     caps.ShadeCaps = D3DPSHADECAPS_COLORGOURAUDRGB | D3DPSHADECAPS_SPECULARGOURAUDRGB |
                      D3DPSHADECAPS_ALPHAGOURAUDBLEND | D3DPSHADECAPS_FOGGOURAUD;
-    caps.LineCaps = upTo(D3DLINECAPS_FOG);
+    caps.LineCaps = upTo(D3DLINECAPS_ANTIALIAS);
     caps.StencilCaps = upTo(D3DSTENCILCAPS_TWOSIDED);
     caps.NumSimultaneousRTs = kRenderTargets;
 }

@@ -38,9 +38,8 @@ public:
         return call([&] {
             if (static_cast<uint32_t>(state) > D3DRS_BLENDOPALPHA) return;
             if (state == D3DRS_POINTSIZE) obeyVendorCode(value);
-            if (value != 0 &&
-                ((state >= D3DRS_WRAP0 && state <= D3DRS_WRAP7) || (state >= D3DRS_WRAP8 && state <= D3DRS_WRAP15)))
-                logOnce("SetRenderState: cylindrical wrapping of texture coordinates is not supported");
+            if (value != 0 && state >= D3DRS_WRAP8 && state <= D3DRS_WRAP15)
+                logOnce("SetRenderState: only the first eight sets of texture coordinates can wrap");
             set(values_.render[state], value, dirtiedByRenderState(state));
         });
     }

@@ -107,13 +107,14 @@ raster::RasterizerState* StateObjects::rasterizer(bool pretransformed, bool wide
         .scissor = true,
         .multisample = render[D3DRS_MULTISAMPLEANTIALIAS] && state_.targets[0]->image().samples() > 1,
         .slopeScaledDepthBias = values.real(D3DRS_SLOPESCALEDEPTHBIAS)};
+    desc.antialiasedLines = render[D3DRS_ANTIALIASEDLINEENABLE] && state_.targets[0]->image().samples() == 1;
     if (const float bias = values.real(D3DRS_DEPTHBIAS); bias != 0 && state_.depthStencil && !std::isnan(bias)) {
         // The renderer counts in steps of the format. Those of a float are 2^-24 from a half to one.
         const uint32_t bits = format::info(state_.depthStencil->image().format().stored).channels[0].bits;
         desc.depthBias = std::lround(std::clamp(bias, -2.0F, 2.0F) * static_cast<float>(1U << std::min(bits, 24U)));
     }
-    const uint32_t switches =
-        static_cast<uint32_t>(desc.cull) | desc.wireframe << 2 | desc.depthClip << 3 | desc.multisample << 4;
+    const uint32_t switches = static_cast<uint32_t>(desc.cull) | desc.wireframe << 2 | desc.depthClip << 3 |
+                              desc.multisample << 4 | desc.antialiasedLines << 5;
     rasterizers_.clearBeyond(kMostObjects);
     return rasterizers_
         .get(

@@ -131,6 +131,10 @@ void Pipeline::applyChanges() {
         recorder_.setSampler(stageOf(slot), slot % legacy::kPixelSamplers, objects_.sampler(slot));
     });
     forEachBit(static_cast<uint32_t>(dirty) & kAllSamplers, [&](uint32_t slot) { bindTexture(slot); });
+    if (dirty & kDirtyVertexProgram) {
+        const legacy::Wraps wraps = points_ == VertexKey::Plain ? wrapsOf(state_) : legacy::Wraps{};
+        if (std::exchange(wraps_, wraps) != wraps) dirty |= kDirtyPixelProgram;
+    }
     if (dirty & kDirtyPixelProgram) bindPixelProgram();
     if (targetTextures_ | feedback_ | sampledTargets_) findFeedback();
     if (dirty & kDirtyTargets) bindTargets();
@@ -284,13 +288,13 @@ void Pipeline::bindPixelProgram() {
     const bool sprites = points_ == VertexKey::Sprites;
     const Variant* variant = nullptr;
     if (shader) {
-        const legacy::PixelKey key = pixelKey(state_, samplers_, shader->parsed().samplers, sprites);
+        const legacy::PixelKey key = pixelKey(state_, samplers_, shader->parsed().samplers, wraps_, sprites);
         variant = &shader->variants.get(key, [&] { return Variant(legacy::pixelProgram(shader->parsed(), key)); });
     } else {
         const legacy::FixedPixelKey fixed = fixedPixelKey(state_, samplers_);
         const auto stages = std::ranges::count_if(
             fixed.stages, [](const auto& stage) { return stage.color.op != legacy::StageOp::Disable; });
-        const FixedPixelVariantKey key{pixelKey(state_, samplers_, (1U << stages) - 1, sprites), fixed};
+        const FixedPixelVariantKey key{pixelKey(state_, samplers_, (1U << stages) - 1, wraps_, sprites), fixed};
         variant = &fixedPixelPrograms_.get(key, [&] { return Variant(legacy::pixelProgram(key.fixed, key.common)); });
     }
     recorder_.setShader(Stage::Pixel, variant->shader.get());
@@ -306,8 +310,9 @@ void Pipeline::bindPixelProgram() {
 void Pipeline::bindVertexProgram(legacy::Semantic captured) {
     const auto& render = state_.values.render;
     const VertexShape& shape = state_.declaration()->shape();
-    VertexVariantKey common{std::bit_cast<decltype(common.shape)>(&shape),
-                            {.extras = extras_, .points = points_, .captured = captured, .forThirdModel = thirdModel_}};
+    VertexVariantKey common{
+        std::bit_cast<decltype(common.shape)>(&shape),
+        {.extras = extras_, .wraps = wraps_, .points = points_, .captured = captured, .forThirdModel = thirdModel_}};
     if (render[D3DRS_CLIPPING] && !pretransformed_)
         common.key.clipPlanes = static_cast<uint8_t>(render[D3DRS_CLIPPLANEENABLE]);
     const Variant* variant = nullptr;

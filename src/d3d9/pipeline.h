@@ -71,6 +71,7 @@ private:
     // What the recorder has now.
     VertexShader* vertexShader_ = nullptr; ///< Null also where the bound one has no effect.
     SamplerKeys samplers_{};
+    legacy::Wraps wraps_{};
     uint32_t targetTextures_ = 0; ///< The samplers whose textures can be drawn to.
     uint32_t feedback_ = 0;       ///< Those that read what the draw writes.
     /// The targets, with depth as the last, that the draw reads as textures and does not write.

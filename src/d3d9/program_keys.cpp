@@ -70,6 +70,15 @@ SamplerKey samplerKey(const State& state, uint32_t slot) {
     return key;
 }
 
+legacy::Wraps wrapsOf(const State& state) {
+    legacy::Wraps wraps{};
+    for (uint32_t i = 0; i < wraps.size(); ++i) {
+        const uint32_t set = state.vertexShader() ? i : state.values.stages[i][D3DTSS_TEXCOORDINDEX] & 7;
+        wraps[i] = state.values.render[D3DRS_WRAP0 + set] & 0xf;
+    }
+    return wraps;
+}
+
 FixedVertexKey fixedVertexKey(const State& state, bool widePoints) {
     const auto& render = state.values.render;
     FixedVertexKey key;
@@ -108,11 +117,12 @@ FixedPixelKey fixedPixelKey(const State& state, const SamplerKeys& samplers) {
     return key;
 }
 
-legacy::PixelKey pixelKey(const State& state, const SamplerKeys& samplers, uint32_t used, bool sprites) {
+legacy::PixelKey pixelKey(const State& state, const SamplerKeys& samplers, uint32_t used, const legacy::Wraps& wraps,
+                          bool sprites) {
     const auto& render = state.values.render;
     const PixelShader* shader = state.pixelShader();
     const bool projects = !sprites && (!shader || (shader->parsed().major == 1 && shader->parsed().minor < 4));
-    legacy::PixelKey key{.flat = render[D3DRS_SHADEMODE] == D3DSHADE_FLAT};
+    legacy::PixelKey key{.wraps = wraps, .flat = render[D3DRS_SHADEMODE] == D3DSHADE_FLAT};
     forEachBit(used, [&](uint32_t slot) {
         key.samplers[slot] = samplers[slot];
         key.samplers[slot].projected &= projects;

@@ -14,6 +14,21 @@ constexpr uint32_t kFogRegister = kFirstTexcoord + kTextureStages;
 constexpr uint32_t kFirstDistance = kFogRegister + 1;
 constexpr uint32_t kFaceRegister = kFirstDistance + kClipPlanes / 4;
 constexpr uint32_t kFirstExtra = kFaceRegister + 1;
+constexpr uint32_t kFirstRecentred = kFirstExtra + std::tuple_size_v<ExtraVaryings>;
+
+/// A set of coordinates that wraps is passed a second time, with its seam at a half. Calls `visit` with each such set
+/// and the register of its copy, as far as the registers go.
+template <class Visit>
+void forEachWrapped(const Wraps& wraps, const Visit& visit) {
+    uint32_t reg = kFirstRecentred;
+    for (uint32_t set = 0; set < wraps.size() && reg < kIoRegisters; ++set) {
+        if (wraps[set] != 0) visit(set, reg++);
+    }
+}
+
+Vec slope(const Vec& value) {
+    return abs(compute(Opcode::DerivRtx, {value})) + abs(compute(Opcode::DerivRty, {value}));
+}
 
 std::optional<uint32_t> registerOf(Semantic semantic, const ExtraVaryings& extras) {
     if (semantic.meaning() == Meaning::Color && semantic.index() < 2) return kFirstColor + semantic.index();
@@ -174,6 +189,10 @@ void VertexWriter::end(const Vec& clipped, size_t planes) {
     for (const auto& [semantic, value] : results_) {
         if (const std::optional<uint32_t> reg = registerOf(semantic, key_.extras)) output(*reg, value);
     }
+    forEachWrapped(key_.wraps, [&](uint32_t set, uint32_t reg) {
+        const Vec coordinates = result({Meaning::Texcoord, set});
+        output(reg, coordinates - compute(Opcode::RoundNe, {coordinates}), key_.wraps[set]);
+    });
     for (uint32_t plane = 0; plane < kClipPlanes; ++plane) {
         if (key_.clipPlanes >> plane & 1)
             output(kFirstDistance + plane / 4, dot4(clipped, parameter(planes, plane)), 1U << plane % 4,
@@ -182,9 +201,21 @@ void VertexWriter::end(const Vec& clipped, size_t planes) {
 }
 
 PixelWriter::PixelWriter(const PixelKey& key, const ExtraVaryings& extras)
-    : StageWriter(Stage::Pixel), key_(key), extras_(extras) {}
+    : StageWriter(Stage::Pixel), key_(key), extras_(extras) {
+    // Of the two copies, the one that changes less has no seam in this triangle. The first wins a tie.
+    forEachWrapped(key.wraps, [&](uint32_t set, uint32_t reg) {
+        constexpr float kRoundingError = 0x1p-18F;
+        const Vec plain = varying({Meaning::Texcoord, set});
+        const Vec recentred = input(reg, Interpolation::Linear);
+        const Vec shorter = select(slope(recentred) + kRoundingError < slope(plain), recentred, plain);
+        wrapped_[set] = variable(merge(plain, key.wraps[set], shorter));
+    });
+}
 
 Vec PixelWriter::varying(Semantic semantic, bool centroid) {
+    if (semantic.meaning() == Meaning::Texcoord && semantic.index() < kTextureStages &&
+        wrapped_[semantic.index()].writer)
+        return wrapped_[semantic.index()];
     const std::optional<uint32_t> reg = registerOf(semantic, extras_);
     if (!reg) return literal({});
     if (key_.flat && semantic.meaning() == Meaning::Color) return input(*reg, Interpolation::Constant);

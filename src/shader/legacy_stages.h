@@ -73,6 +73,7 @@ public:
 private:
     const PixelKey& key_;
     ExtraVaryings extras_;
+    std::array<Vec, kTextureStages> wrapped_; ///< With a writer for the sets that wrap.
 };
 
 } // namespace weft::shader::legacy

@@ -36,11 +36,15 @@ struct VertexInput {
     friend auto operator<=>(const VertexInput&, const VertexInput&) = default;
 };
 
+/// For each set of texture coordinates, the components that go the short way round from 1 to 0.
+using Wraps = std::array<uint8_t, kTextureStages>;
+
 struct VertexKey {
     /// A wide point is drawn as an instance of a strip of two triangles.
     enum Points : uint8_t { Plain, Wide, Sprites };
     ExtraVaryings extras{};
     std::array<SamplerKey, kVertexSamplers> samplers{};
+    Wraps wraps{};
     uint8_t clipPlanes = 0;
     Points points = Plain;
     /// For ProcessVertices: vertex n becomes a point in pixel n of a row of kCaptureWidth, with this output as COLOR0.
@@ -54,6 +58,7 @@ enum class Comparison : uint8_t { Never = 1, Less, Equal, LessEqual, Greater, No
 
 struct PixelKey {
     std::array<SamplerKey, kPixelSamplers> samplers{};
+    Wraps wraps{};
     Fog fog = Fog::None;
     bool fogUsesW = false;
     Comparison alphaTest = Comparison::Always;

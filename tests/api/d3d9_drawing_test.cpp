@@ -50,6 +50,33 @@ TEST_CASE("Flat shading takes a fan's colours from the vertex after the hub", "[
     CHECK(gpu.pixel(2, kSize - 2) == kGreen);
 }
 
+TEST_CASE("Coordinates that wrap go the short way round", "[d3d9]") {
+    const Gpu gpu;
+    const std::array texels{kRed, kGreen, kBlue, kWhite};
+    gpu->SetTexture(0, gpu.texture(4, 1, D3DFMT_A8R8G8B8, texels.data(), sizeof(texels)).Get());
+    const auto halves = [&](float left, float right) {
+        std::vector<Vertex> corners = quad(kWhite);
+        for (Vertex& corner : corners) corner.u = corner.x < 0 ? left : right;
+        gpu.draw(corners);
+        return std::array{gpu.pixel(kSize * 3 / 8), gpu.pixel(kSize * 5 / 8)};
+    };
+    CHECK(halves(0.8F, 0.2F) == std::array{kBlue, kGreen});
+    gpu->SetRenderState(D3DRS_WRAP0, D3DWRAP_U);
+    CHECK(halves(0.8F, 0.2F) == std::array{kWhite, kRed});
+    CHECK(halves(0.3F, 0.7F) == std::array{kGreen, kBlue});
+}
+
+TEST_CASE("An antialiased line has its coverage in alpha", "[d3d9]") {
+    const Gpu gpu;
+    gpu->SetRenderState(D3DRS_ANTIALIASEDLINEENABLE, TRUE);
+    constexpr float kBetweenRows = 1.0F / kSize;
+    gpu.draw({{-1, kBetweenRows}, {1, kBetweenRows}}, D3DPT_LINELIST);
+    const D3DCOLOR above = gpu.pixel(kSize / 2, kSize / 2 - 1);
+    CHECK(above >> 24 > 0);
+    CHECK(above >> 24 < 0xff);
+    CHECK(isNear(gpu.pixel(), above));
+}
+
 TEST_CASE("A point sprite has its size and its own coordinates", "[d3d9]") {
     const Gpu gpu;
     const std::array texels{kRed, kGreen, kBlue, kWhite};
