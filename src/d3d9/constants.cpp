@@ -11,8 +11,7 @@ namespace {
 
 using shader::Stage;
 
-Vector toVector(const D3DCOLORVALUE& color) { return std::bit_cast<Vector>(color); }
-using d3d9::toVector;
+Vector channelsOf(const D3DCOLORVALUE& color) { return std::bit_cast<Vector>(color); }
 
 /// `ifEmpty` is the slope where the fog starts and ends at one distance.
 Vector fogParameters(const Values& values, float ifEmpty) {
@@ -36,7 +35,7 @@ legacy::LightConstants::Light inEyeSpace(const D3DLIGHT9& light, const Matrix& v
         cone[0] = std::cos(light.Phi / 2);
         cone[1] = 1 / std::max(std::cos(light.Theta / 2) - cone[0], FLT_EPSILON);
     }
-    return {{toVector(light.Diffuse), toVector(light.Ambient), toVector(light.Specular)},
+    return {{channelsOf(light.Diffuse), channelsOf(light.Ambient), channelsOf(light.Specular)},
             position,
             {axis[0] * scale, axis[1] * scale, axis[2] * scale, light.Falloff},
             {light.Attenuation0, light.Attenuation1, light.Attenuation2, 0},
@@ -121,8 +120,8 @@ void Constants::uploadObject() {
     target.toClip = values.worlds[0] * viewProjection_;
     setEyeTransform(target.toEye, values.worlds[0] * values.view);
     const D3DMATERIAL9& material = values.material;
-    target.colors = {toVector(material.Diffuse), toVector(material.Ambient), toVector(material.Specular),
-                     toVector(material.Emissive)};
+    target.colors = {channelsOf(material.Diffuse), channelsOf(material.Ambient), channelsOf(material.Specular),
+                     channelsOf(material.Emissive)};
     target.power = {material.Power};
 }
 

@@ -325,9 +325,9 @@ Parameter parseRegister(uint32_t token) {
 
 Shader parseVersion(uint32_t token) {
     const bool pixel = token >> 16 == 0xffff;
-    const Shader shader{.stage = pixel ? Stage::Pixel : Stage::Vertex,
-                        .major = static_cast<uint8_t>(token >> 8),
-                        .minor = static_cast<uint8_t>(token)};
+    Shader shader{.stage = pixel ? Stage::Pixel : Stage::Vertex,
+                  .major = static_cast<uint8_t>(token >> 8),
+                  .minor = static_cast<uint8_t>(token)};
     check((pixel || token >> 16 == 0xfffe) && shader.major >= 1 && shader.major <= 3, "an unknown shader version");
     return shader;
 }

@@ -40,7 +40,7 @@ struct Semantic {
         : bits(static_cast<uint8_t>(static_cast<uint32_t>(meaning) << 4 | (index & 15))) {}
     [[nodiscard]] constexpr Meaning meaning() const { return static_cast<Meaning>(bits >> 4); }
     [[nodiscard]] constexpr uint32_t index() const { return bits & 15U; }
-    friend constexpr auto operator<=>(const Semantic&, const Semantic&) = default;
+    friend constexpr auto operator<=>(const Semantic&, const Semantic&) = default; // NOLINT(modernize-use-nullptr)
 
     uint8_t bits;
 };

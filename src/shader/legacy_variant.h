@@ -33,7 +33,7 @@ struct VertexInput {
     Semantic semantic;
     uint8_t size = 0;
     Encoding encoding = Float;
-    friend auto operator<=>(const VertexInput&, const VertexInput&) = default;
+    friend auto operator<=>(const VertexInput&, const VertexInput&) = default; // NOLINT(modernize-use-nullptr)
 };
 
 /// For each set of texture coordinates, the components that go the short way round from 1 to 0.
