@@ -70,7 +70,8 @@ TEST_CASE("An antialiased line has its coverage in alpha", "[d3d9]") {
     const Gpu gpu;
     gpu->SetRenderState(D3DRS_ANTIALIASEDLINEENABLE, TRUE);
     constexpr float kBetweenRows = 1.0F / kSize;
-    gpu.draw({{-1, kBetweenRows}, {1, kBetweenRows}}, D3DPT_LINELIST);
+    const std::array<Vertex, 2> ends{{{-1, kBetweenRows}, {1, kBetweenRows}}};
+    REQUIRE(gpu->DrawPrimitiveUP(D3DPT_LINELIST, 1, ends.data(), sizeof(Vertex)) == D3D_OK);
     const D3DCOLOR above = gpu.pixel(kSize / 2, kSize / 2 - 1);
     CHECK(above >> 24 > 0);
     CHECK(above >> 24 < 0xff);
