@@ -16,6 +16,7 @@ void LazyKernel::compile() const {
     compiled_.store(true, std::memory_order_release);
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): it is moved from, where the check does not look.
 const LazyKernel* KernelCache::find(const CacheKey& key, Width width, LazyKernel::Build build) {
     return &kernels_.try_emplace(key.bytes(), key.name(), isa_, width, std::move(build)).first->second;
 }

@@ -57,6 +57,7 @@ public:
     template <class T = std::byte>
     T* allocate(size_t count) {
         static_assert(std::is_trivially_destructible_v<T> && alignof(T) <= 16);
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer.
         const size_t bytes = (count * sizeof(T) + 15) & ~size_t{15};
         if (bytes > static_cast<size_t>(end_ - next_)) return static_cast<T*>(grow(bytes));
         return reinterpret_cast<T*>(std::exchange(next_, next_ + bytes));

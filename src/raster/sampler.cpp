@@ -93,7 +93,8 @@ private:
         const auto find = [&] { return toInt(clampedByView(clampedBySampler(biasedLevel())) * 256.0F); };
         if (!perQuad_ || key_.minLinear != key_.magLinear || key_.anisotropic) return find();
         // Where a texture is magnified, a predicted branch spares the fetch a long wait for the logarithm.
-        const Mask staysAtFirst = max(parameter(offsetof(SamplerDesc, lodBias)), parameter(offsetof(SamplerDesc, minLod))) <= 0.0F;
+        const Mask staysAtFirst =
+            max(parameter(offsetof(SamplerDesc, lodBias)), parameter(offsetof(SamplerDesc, minLod))) <= 0.0F;
         const Variable<Int> fixed(builder_, 0);
         builder_.when(any(~(squaredStep() <= select(staysAtFirst, Float(1.001F), -1.0F))), [&] { fixed.set(find()); });
         return fixed.get();
@@ -307,7 +308,8 @@ private:
                 const Int4 words = texture_.fetch(level.offset + layerOffset_ + offset);
                 result.set(filter_.single(withBorder(across.inside[0] & down.inside[0], words)));
             };
-            builder_.either(any((across.weight | down.weight) > 0), [&] { result.set(slice(0)); }, firstCorner);
+            builder_.either(
+                any((across.weight | down.weight) > 0), [&] { result.set(slice(0)); }, firstCorner);
             return result.get();
         }
         const Blend front = slice(0);

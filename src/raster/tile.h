@@ -45,7 +45,7 @@ private:
     std::vector<const Primitive*> primitives_; ///< A primitive's number is its index plus one.
     uint32_t primitiveCount_ = 0;
 
-    int limitDirection_ = 0;
+    int8_t limitDirection_ = 0;
     Cells staleLimits_ = 0;
     uint32_t areaSinceLimits_ = 0;
 

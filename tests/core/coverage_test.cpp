@@ -166,6 +166,7 @@ TEST_CASE("a line takes the pixels whose diamonds it leaves") {
 TEST_CASE("every topology assembles its triangles, with strips cut at the highest index") {
     Counting counting(6, 1);
     std::vector<TestVertex> vertices;
+    vertices.reserve(14);
     for (int i = 0; i < 14; ++i) vertices.push_back(Counting::at(static_cast<float>(i >> 1), i % 2 ? -1.0F : 1.5F));
     Rig::setRasterizer(*counting.rig, {.cull = Cull::Back});
     Rig::setVertices(*counting.rig, vertices);
