@@ -46,9 +46,15 @@ class Desktop:
         self.driver: subprocess.Popen[str] | None = None
 
     def start_display(self) -> str:
-        server = self.resources.enter_context(subprocess.Popen(
-            ["Xvfb", "-displayfd", "1", "-screen", "0", f"{SCREEN}x24", "-nolisten", "tcp", "-noreset"],
-            stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True))
+        server = self.resources.enter_context(
+            subprocess.Popen(
+                ["Xvfb", "-displayfd", "1", "-screen", "0", f"{SCREEN}x24", "-nolisten", "tcp", "-noreset"],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                text=True,
+            )
+        )
         self.resources.callback(server.terminate)
         assert server.stdout
         if not (number := server.stdout.readline().strip()):
@@ -72,12 +78,33 @@ class Desktop:
         env.pop("TMPDIR", None)  # Debian's Wine aborts if it is set.
         env.setdefault("WINEDEBUG", "-all,err+module")  # Says which DLL or export is missing.
         # In these namespaces scripts/wine10 sees the copy as its prefix, and no Wine process outlives it.
-        self.driver = self.resources.enter_context(subprocess.Popen(
-            ["unshare", "--mount", "--pid", "--fork", "--kill-child",
-             "sh", "-c", 'mount --bind "$1" "$2" && shift 2 && exec "$@"',
-             "sh", self.copy_prefix(), HOME / "root/prefix", WINE10, self.backend, BIN / "driver.exe"],
-            cwd=BIN, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
-            text=True, errors="replace"))
+        self.driver = self.resources.enter_context(
+            subprocess.Popen(
+                [
+                    "unshare",
+                    "--mount",
+                    "--pid",
+                    "--fork",
+                    "--kill-child",
+                    "sh",
+                    "-c",
+                    'mount --bind "$1" "$2" && shift 2 && exec "$@"',
+                    "sh",
+                    self.copy_prefix(),
+                    HOME / "root/prefix",
+                    WINE10,
+                    self.backend,
+                    BIN / "driver.exe",
+                ],
+                cwd=BIN,
+                env=env,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                text=True,
+                errors="replace",
+            )
+        )
         output, end = self.read_until_end(120)
         if end != "ready":
             sys.exit("\n".join([*output, "conformance: Wine did not start"]))

@@ -51,8 +51,10 @@ def run_cases(cases: list[Case], backend: str, jobs: int) -> Iterator[Result]:
 
 
 def show(result: Result, note: str, lines: list[str]) -> None:
-    print(f"{result.status:<15} {result.case} ({result.assertions} assertions, {result.failures} failed, "
-          f"{result.broken} accepted as broken(), {result.seconds:.1f} s){note}")
+    print(
+        f"{result.status:<15} {result.case} ({result.assertions} assertions, {result.failures} failed, "
+        f"{result.broken} accepted as broken(), {result.seconds:.1f} s){note}"
+    )
     print("".join(f"    {line}\n" for line in lines), end="", flush=True)
 
 

@@ -103,8 +103,11 @@ def fetch_source() -> None:
     if all((SOURCE / name).exists() for name in wanted):
         return
     SOURCE.mkdir(parents=True, exist_ok=True)
-    subprocess.run([WINE10, "shell", "apt-get", "source", "-qq", "--download-only",
-                    "-oAPT::Sandbox::User=root", "wine"], cwd=SOURCE, check=True)
+    subprocess.run(
+        [WINE10, "shell", "apt-get", "source", "-qq", "--download-only", "-oAPT::Sandbox::User=root", "wine"],
+        cwd=SOURCE,
+        check=True,
+    )
     with tarfile.open(max(SOURCE.glob("wine_*.orig.tar.xz")), "r|xz") as archive:
         for member in archive:
             name = member.name.partition("/")[2]
@@ -125,9 +128,27 @@ def read(path: Path) -> str:
 def compile_program(source: Path, output: Path, libraries: str = "") -> None:
     includes = (BUILD, SOURCE / "include", SOURCE / "dlls/d3d9/tests")
     links = [f"-l{name}" for name in f"{libraries} user32 gdi32 ntdll dxguid uuid".split()]
-    subprocess.run([CC, "-O0", "-w", "-static", "-DSTANDALONE", "-D__USE_MINGW_ANSI_STDIO=0", "-D_WIN32_WINNT=0x0a00",
-                    "-include", "stdbool.h", "-include", "stdint.h", *(f"-I{path}" for path in includes),
-                    source, "-o", output, *links], check=True)
+    subprocess.run(
+        [
+            CC,
+            "-O0",
+            "-w",
+            "-static",
+            "-DSTANDALONE",
+            "-D__USE_MINGW_ANSI_STDIO=0",
+            "-D_WIN32_WINNT=0x0a00",
+            "-include",
+            "stdbool.h",
+            "-include",
+            "stdint.h",
+            *(f"-I{path}" for path in includes),
+            source,
+            "-o",
+            output,
+            *links,
+        ],
+        check=True,
+    )
 
 
 def build(suite: str) -> list[Case]:
