@@ -17,7 +17,7 @@ void bindView(const View* view, std::vector<TextureKey>& keys, std::vector<Slot>
 }
 
 Ref<Resource> resourceOf(const ResourceDesc& desc, Words words) {
-    const auto resource = makeRef<Resource>(desc);
+    auto resource = makeRef<Resource>(desc);
     const Layout& layout = resource->layout();
     words.resize(layout.size() / 4 + 1);
     const auto* next = reinterpret_cast<const std::byte*>(words.data());
