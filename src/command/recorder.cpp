@@ -166,6 +166,11 @@ void Recorder::generateMips(View& view) {
     addWork(0, [&view](Replayer& replayer) { raster::generateMips(replayer.schedule(), view); });
 }
 
+void Recorder::setMinLevel(Resource& texture, float level) {
+    keepAlive(&texture);
+    buffer_->add([&texture, level](Replayer& replayer) { replayer.setMinLevel(texture, level); });
+}
+
 void Recorder::blit(View& target, View& source) {
     keepAlive(&target);
     keepAlive(&source);

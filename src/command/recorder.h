@@ -94,6 +94,8 @@ public:
     /// Takes its copy of `source` before it returns.
     void update(raster::Resource& target, uint32_t subresource, const raster::Box& box, raster::ConstPixels source);
     void generateMips(raster::View& view);
+    /// Hides the levels before this one from shaders. It may have a fraction.
+    void setMinLevel(raster::Resource& texture, float level);
     /// Fills the first level and layer of `target` from that of `source`, converting the format and filtering
     /// bilinearly if the sizes differ. Not predicated: this is for presentation.
     void blit(raster::View& target, raster::View& source);

@@ -71,6 +71,14 @@ void Replayer::copyCounter(raster::Resource& target, uint32_t offset, raster::Vi
     update(schedule(), target, 0, {offset, 0, 0, offset + 4, 1, 1}, {reinterpret_cast<const std::byte*>(&value), 4, 4});
 }
 
+void Replayer::setMinLevel(raster::Resource& texture, float level) {
+    if (texture.replayed().minLevel == level) return;
+    if (schedule().passUses(texture)) schedule().submit();
+    schedule().retire();
+    texture.replayed().minLevel = level;
+    renderer_.noteChanges(raster::kChangedEverything);
+}
+
 void Replayer::begin(Query& query) {
     if (!std::exchange(query.counting_, true)) ++countingQueries_;
     renderer_.setCounting(true);

@@ -30,6 +30,7 @@ public:
     void dispatch(const std::array<uint32_t, 3>& groups) { renderer_.dispatch(state_, groups); }
     void dispatchIndirect(raster::Resource& arguments, uint32_t offset);
     void copyCounter(raster::Resource& target, uint32_t offset, raster::View& view);
+    void setMinLevel(raster::Resource& texture, float level);
 
     void begin(Query& query);
     void end(Query& query);

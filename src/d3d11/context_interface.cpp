@@ -382,7 +382,7 @@ public:
             require(resourceOf(resource).info().misc & D3D11_RESOURCE_MISC_RESOURCE_CLAMP,
                     "the resource lacks D3D11_RESOURCE_MISC_RESOURCE_CLAMP");
             resourceOf(resource).minLod = lod;
-            require(lod <= 0, "sampling ignores a resource's minimum level of detail");
+            recorder().setMinLevel(resourceOf(resource), lod > 0 ? lod : 0);
         });
     }
     FLOAT STDMETHODCALLTYPE GetResourceMinLOD(ID3D11Resource* resource) override {

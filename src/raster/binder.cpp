@@ -9,6 +9,16 @@ namespace {
 
 TextureKey keyOf(const View* view) { return view ? view->key() : TextureKey{}; }
 
+float minLevelOf(const View& view) {
+    return std::max(view.resource().replayed().minLevel - static_cast<float>(view.desc().firstLevel), 0.0F);
+}
+
+TextureKey sampledKeyOf(const View* view) {
+    TextureKey key = keyOf(view);
+    key.hasMinLevel = view && minLevelOf(*view) > 0;
+    return key;
+}
+
 CacheKey keyOf(uint32_t shaderId, const BoundShader& shader) {
     CacheKey key;
     key << shaderId;
@@ -23,7 +33,8 @@ CacheKey keyOf(uint32_t shaderId, const BoundShader& shader) {
 BoundShader boundShader(const State& state, Stage which) {
     const StageState& stage = state.stage(which);
     BoundShader bound{.code = stage.shader->code()};
-    for (const uint8_t slot : stage.shader->usage().resources) bound.textures.push_back(keyOf(stage.views[slot]));
+    for (const uint8_t slot : stage.shader->usage().resources)
+        bound.textures.push_back(sampledKeyOf(stage.views[slot]));
     for (const uint8_t slot : stage.shader->usage().samplers)
         bound.samplers.emplace_back(descOrDefault(stage.samplers[slot]));
     for (const uint8_t slot : stage.shader->usage().uavs) bound.uavs.push_back(keyOf(state.uavs(which)[slot]));
@@ -58,8 +69,12 @@ bool StageBinder::bindViews(const State& state, Stage which, uint32_t shaderId) 
         Slot* slot = views_.data();
         for (size_t i = 0; i < usage.resources.size(); ++i, ++slot) {
             const View* view = stage.views[usage.resources[i]];
-            changed |= std::exchange(bound_.textures[i], keyOf(view)) != keyOf(view);
+            const TextureKey key = sampledKeyOf(view);
+            changed |= std::exchange(bound_.textures[i], key) != key;
             if (!view) continue;
+            // No work reads the old value any more: setMinLevel waited for it.
+            if (key.hasMinLevel && view->descriptor().minLevel != minLevelOf(*view))
+                view->descriptor().minLevel = minLevelOf(*view);
             slot->data = texelsOf(schedule_, *view, phase_);
             slot->descriptor = &view->descriptor();
         }

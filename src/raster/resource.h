@@ -149,6 +149,7 @@ public:
         Format decodedFrom = Format::UNKNOWN;
         bool sampled = false;    ///< A shader has read it through a view.
         uint32_t filledSize = 0; ///< Where stream output goes on.
+        float minLevel = 0;      ///< Shaders cannot read the levels before this one.
         std::optional<PendingClear> clear;
     };
     Recorded& recorded() { return recorded_; }
@@ -181,7 +182,8 @@ struct TextureDescriptor {
     uint32_t elementCount = 0;
     uint32_t elementSize = 0;
     uint32_t firstByte = 0; ///< Within the resource, or its decoded copy.
-    uint32_t unused = 0;
+    mutable float minLevel =
+        0; ///< The resource's, counted from the view's first. Replay sets it when it binds the view.
     std::array<Level, kMaxLevels> levels{};
     mutable uint32_t counter = 0; ///< The hidden counter of an unordered-access view, which shaders change.
 };
@@ -193,6 +195,7 @@ struct TextureKey {
     Format format = Format::UNKNOWN; ///< Once decoded.
     bool mipmapped = false;
     bool hasApron = false;
+    bool hasMinLevel = false;
     bool operator==(const TextureKey&) const = default;
 };
 

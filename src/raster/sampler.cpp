@@ -78,13 +78,20 @@ public:
 
     std::array<Float, 2> queryLevel() {
         const Float level = biasedLevel();
-        return {clampedByView(clampedBySampler(level)), level};
+        return {select(texture_.allows(texture_.lastLevel()), clampedByView(clampedBySampler(level)), 0.0F), level};
     }
+
+    /// What is read out of bounds.
+    [[nodiscard]] Int4 missing() const { return filter_.values({}); }
 
 private:
     Float parameter(size_t offset) { return builder_.loadSplat<Float>(desc_ + offset); }
     Float clampedBySampler(Float level) {
-        return max(min(level, parameter(offsetof(SamplerDesc, maxLod))), parameter(offsetof(SamplerDesc, minLod)));
+        return max(min(level, parameter(offsetof(SamplerDesc, maxLod))), lowestLevel());
+    }
+    Float lowestLevel() {
+        const Float level = parameter(offsetof(SamplerDesc, minLod));
+        return texture_.key().hasMinLevel ? max(level, texture_.minLevel()) : level;
     }
     Float clampedByView(Float level) { return clamp(level, 0.0F, toFloat(texture_.lastLevel())); }
 
@@ -93,8 +100,7 @@ private:
         const auto find = [&] { return toInt(clampedByView(clampedBySampler(biasedLevel())) * 256.0F); };
         if (!perQuad_ || key_.minLinear != key_.magLinear || key_.anisotropic) return find();
         // Where a texture is magnified, a predicted branch spares the fetch a long wait for the logarithm.
-        const Mask staysAtFirst =
-            max(parameter(offsetof(SamplerDesc, lodBias)), parameter(offsetof(SamplerDesc, minLod))) <= 0.0F;
+        const Mask staysAtFirst = max(parameter(offsetof(SamplerDesc, lodBias)), lowestLevel()) <= 0.0F;
         const Variable<Int> fixed(builder_, 0);
         builder_.when(any(~(squaredStep() <= select(staysAtFirst, Float(1.001F), -1.0F))), [&] { fixed.set(find()); });
         return fixed.get();
@@ -370,11 +376,14 @@ private:
 } // namespace
 
 Int4 sample(const Texture& texture, const BoundSampler& sampler, const SampleRequest& request) {
-    return Sampling(texture, sampler, request).sample();
+    Sampling sampling(texture, sampler, request);
+    return selectWords(texture.allows(texture.lastLevel()), sampling.sample(), sampling.missing());
 }
 
 Int4 gatherTexels(const Texture& texture, const BoundSampler& sampler, const SampleRequest& request, uint32_t channel) {
-    return Sampling(texture, sampler, request).gather(channel);
+    Sampling sampling(texture, sampler, request);
+    const Int missing = sampling.missing()[channel];
+    return selectWords(texture.allows(0), sampling.gather(channel), {missing, missing, missing, missing});
 }
 
 std::array<Float, 2> queryLevel(const Texture& texture, const BoundSampler& sampler, const SampleRequest& request) {

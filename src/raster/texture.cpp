@@ -26,6 +26,15 @@ uint32_t Texture::axes() const {
 
 Int Texture::lastLevel() const { return key_.mipmapped ? field(offsetof(TextureDescriptor, lastLevel)) : Int(0); }
 
+Float Texture::minLevel() const {
+    return key_.hasMinLevel ? Float{field(offsetof(TextureDescriptor, minLevel))} : Float(0.0F);
+}
+
+Mask Texture::allows(Int level) const {
+    if (!key_.hasMinLevel) return true;
+    return (minLevel() <= toFloat(lastLevel())) & (level >= truncate(minLevel()));
+}
+
 Texture::Level Texture::level(Int index, bool perQuad) const {
     const Int offsets = index * sizeof(TextureDescriptor::Level);
     const auto read = [&](size_t offset) -> Int4 {
@@ -70,7 +79,7 @@ std::pair<Int, Mask> Texture::locate(const Int4& coordinates, Int levelIndex, In
     }
     const Int limitedLevel = minUnsigned(levelIndex, lastLevel());
     const Level found = level(limitedLevel);
-    inside = limitedLevel == levelIndex;
+    inside = (limitedLevel == levelIndex) & allows(levelIndex);
     offset = found.offset;
     for (uint32_t axis = 0; axis < axes(); ++axis) step(coordinates[axis], toInt(found.size[axis]), found.pitch[axis]);
     if (isArray())

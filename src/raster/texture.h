@@ -37,6 +37,9 @@ public:
 
     [[nodiscard]] jit::Int field(size_t offset) const { return builder_.loadSplat<jit::Int>(descriptor_ + offset); }
     [[nodiscard]] jit::Int lastLevel() const;
+    [[nodiscard]] jit::Float minLevel() const;
+    /// Whether the resource's minimum level lets this level be read.
+    [[nodiscard]] jit::Mask allows(jit::Int level) const;
     [[nodiscard]] jit::Int samples() const { return field(offsetof(TextureDescriptor, samples)); }
     /// `index` must be in range. With `perQuad`, each quad's lanes must agree on it.
     [[nodiscard]] Level level(jit::Int index, bool perQuad = false) const;

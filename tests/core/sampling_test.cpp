@@ -150,3 +150,22 @@ TEST_CASE("a compressed texture is sampled as it is now, after any update") {
     rig->update(texture->resource(), 0, {4, 0, 0, 8, 4, 1}, {reinterpret_cast<const std::byte*>(&blue), 8, 8});
     CHECK(sample() == std::vector<Color>{{1, 0, 0, 1}, {0, 0, 1, 1}});
 }
+
+TEST_CASE("a resource's minimum level hides those before it from every instruction") {
+    Rig rig;
+    const auto whole = numberedLevels(rig);
+    const auto view =
+        makeRef<View>(whole->resource(), ViewDesc{.format = Format::R32_FLOAT, .firstLevel = 1, .levelCount = 4});
+    const auto reds = [&](float minLevel) {
+        rig->setMinLevel(whole->resource(), minLevel);
+        std::vector<float> values;
+        for (const char* instruction : {"sample o0, v1, t0, s0", "sample_l o0, v1, t0, s0, l(3.0)",
+                                        "ld o0, l(0, 0, 0, 1), t0", "gather4 o0, v1, t0, s0.x"})
+            values.push_back(sampleAt(rig, view, {}, "texture2d", instruction, {{0.5F, 0.5F}})[0][0]);
+        return values;
+    };
+    CHECK(reds(1.5F) == std::vector<float>{1.5F, 4, 2, 1});
+    CHECK(reds(3.25F) == std::vector<float>{3.25F, 4, 0, 0});
+    CHECK(reds(4.1F) == std::vector<float>{0, 0, 0, 0});
+    CHECK(reds(0) == std::vector<float>{1, 4, 2, 1});
+}
