@@ -7,6 +7,9 @@
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/task_group.h>
 
+#include <mutex>
+#include <utility>
+
 namespace weft::raster {
 namespace {
 
@@ -17,6 +20,18 @@ auto inFloatMode(Workers::Task task) {
     };
 }
 
+/// TBB would leave one core to the program's thread, which mostly waits for us. All devices share these threads.
+void allowThreads(uint32_t count) {
+    static std::mutex mutex;
+    static uint32_t allowed = 0;
+    // Never destroyed, since the threads may be gone by then.
+    static const tbb::global_control* limit = nullptr;
+    const std::scoped_lock lock(mutex);
+    if (count <= allowed) return;
+    delete std::exchange(limit, new tbb::global_control(tbb::global_control::max_allowed_parallelism, count + 1));
+    allowed = count;
+}
+
 } // namespace
 
 struct Workers::Arena : tbb::task_arena {
@@ -25,9 +40,7 @@ struct Workers::Arena : tbb::task_arena {
 
 Workers::Workers(uint32_t count) : count_(count ? count : tbb::info::default_concurrency()) {
     if (count_ == 1) return;
-    // TBB would leave one core to the program's thread, which mostly waits for us. Arenas start only what they need.
-    [[maybe_unused]] static const auto* const kUnlimited =
-        new tbb::global_control(tbb::global_control::max_allowed_parallelism, 256);
+    allowThreads(count_);
     arena_ = std::make_unique<Arena>(count_ + 1, 1);
 }
 
