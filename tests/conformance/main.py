@@ -74,7 +74,8 @@ def main() -> int:
     known = known_failures()
     counts: dict[str, collections.Counter[str]] = collections.defaultdict(collections.Counter)
     unexpected = []
-    with contextlib.closing(run_cases(select(args.patterns or ["d3d11", "dxgi", "d3d9-*"]), args.backend, args.jobs)) as results:
+    cases = select(args.patterns or ["d3d11", "dxgi", "d3d9-*"])
+    with contextlib.closing(run_cases(cases, args.backend, args.jobs)) as results:
         for result in results:
             allowed = {status for pattern, status in known if result.case.matches(pattern)}
             counts[result.case.suite][result.status] += 1
