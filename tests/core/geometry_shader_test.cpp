@@ -119,7 +119,10 @@ TEST_CASE("with no geometry shader, stream output lists the primitives") {
 
 TEST_CASE("emitted strips are cut, limited and streamed in order") {
     // An invocation emits (primitive + its instance) % 9 vertices, of which 7 count, and cuts after the fourth.
-    constexpr std::string_view kListing = R"(gs_5_0
+    const auto [cut, points, instances] = GENERATE(
+        std::tuple("emit_then_cut_stream m0", 9000U, 2U), std::tuple("emit_stream m0  cut_stream m0", 5U, 700U),
+        std::tuple("emit_then_cut", 20U, 1U), std::tuple("emit  cut", 20U, 1U));
+    const std::string listing = R"(gs_5_0
         dcl_input v[1][0].xy  dcl_input vPrim  dcl_input vGSInstanceID  dcl_temps 1  dcl_gsinstances 3
         dcl_inputprimitive point  dcl_stream m0  dcl_outputtopology trianglestrip  dcl_output o0.xyzw  dcl_maxout 7
         iadd r0.x, vPrim, vGSInstanceID  udiv null, r0.x, r0.x, l(9)  mov r0.y, l(0)
@@ -127,10 +130,10 @@ TEST_CASE("emitted strips are cut, limited and streamed in order") {
             uge r0.z, r0.y, r0.x  retc_nz r0.z
             mov o0.xy, v[0][0].xyxx  mov o0.z, vGSInstanceID  mov o0.w, r0.y
             ieq r0.z, r0.y, l(3)
-            if_nz r0.z  emit_then_cut_stream m0  else  emit_stream m0  endif
+            if_nz r0.z )" + std::string(cut) +
+                                R"( else  emit_stream m0  endif
             iadd r0.y, r0.y, l(1)
         endloop  ret)";
-    const auto [points, instances] = GENERATE(std::pair(9000U, 2U), std::pair(5U, 700U));
     std::vector<Row> expected;
     for (uint32_t i = 0; i < instances * points * 3; ++i) {
         const uint32_t point = i / 3 % points;
@@ -141,7 +144,7 @@ TEST_CASE("emitted strips are cut, limited and streamed in order") {
     }
     for (const Settings& settings : everySetting()) {
         Rig rig(settings);
-        prepareNumbering(rig, Topology::PointList, streamingShader(kListing, firstRegisterOnly()));
+        prepareNumbering(rig, Topology::PointList, streamingShader(listing, firstRegisterOnly()));
         const Ref<Resource> buffer = bindStreamBuffer(rig, expected.size() * sizeof(Row));
         const Statistics counts = countedDraw(rig, {.count = points, .instanceCount = instances});
         CHECK((readBuffer<Row>(rig, *buffer) == expected));
