@@ -98,7 +98,15 @@ Float unormToFloat(Int bits, uint32_t width) {
     return multiplies ? toFloat(bits) * (Float(1.0F) / scale) : toFloat(bits) / scale;
 }
 
-Int floatToUnorm(Float value, uint32_t width) { return toInt(saturate(value) * static_cast<float>(largest(width))); }
+Int floatToUnorm(Float value, uint32_t width) { return fractionToUnorm(saturate(value), width); }
+
+Int fractionToUnorm(Float value, uint32_t width) {
+    if (width < 24) return toInt(value * static_cast<float>(largest(width)));
+    // That product would be rounded twice. Scaling by a power of two is exact, and then one `value` is taken off.
+    const Float scaled = value * static_cast<float>(1U << width);
+    const Int nearest = toInt(scaled);
+    return nearest + toInt(scaled - toFloat(nearest) - value);
+}
 
 Int4 unpack(const FormatInfo& format, const Int4& words) {
     Int4 values{0, 0, 0, isInteger(format) ? Int(1) : Int{Float(1.0F)}};

@@ -30,5 +30,7 @@ std::array<uint32_t, 4> bitsOfChannels(const FormatInfo& format, uint32_t channe
 
 jit::Float unormToFloat(jit::Int bits, uint32_t width);
 jit::Int floatToUnorm(jit::Float value, uint32_t width);
+/// The same, for a value that is known to be from 0 to 1.
+jit::Int fractionToUnorm(jit::Float value, uint32_t width);
 
 } // namespace weft::format

@@ -91,7 +91,7 @@ Int quantizeDepth(Float depth, Format format, const Parameters& parameters) {
     const Float clamped = clamp(depth, parameters.real(offsetof(DrawParameters, minDepth)),
                                 parameters.real(offsetof(DrawParameters, maxDepth)));
     const uint32_t mask = depthBitsOf(format);
-    return mask == ~0U ? Int{clamped} : toInt(clamped * static_cast<float>(mask));
+    return mask == ~0U ? Int{clamped} : format::fractionToUnorm(clamped, std::popcount(mask));
 }
 
 uint32_t depthBitsOf(Format format) { return bitsOfChannels(format::info(format), 1)[0]; }

@@ -72,7 +72,7 @@ double unpackTolerance(const Channel& channel, double exact) {
     return scaled && std::abs(exact) != 1 ? std::abs(exact) * 0x1p-23 : 0;
 }
 
-/// Whether the words hold what the specification allows for `x`. Scaling to 24 bits has a rounding of its own.
+/// Whether the words hold what the specification allows for `x`.
 bool isPackedWell(const Channel& channel, double x, const Row& words) {
     const double stored = meaning(channel, words);
     const double number = std::isnan(x) ? 0 : x;
@@ -80,7 +80,7 @@ bool isPackedWell(const Channel& channel, double x, const Row& words) {
     const double mostSigned = largest(channel.bits - 1);
     switch (channel.numeric) {
     case Numeric::Srgb:
-    case Numeric::Unorm: return near(stored, std::clamp(number, 0.0, 1.0), (channel.bits == 24 ? 0.75 : 0.6) / most);
+    case Numeric::Unorm: return near(stored, std::clamp(number, 0.0, 1.0), 0.6 / most);
     case Numeric::Snorm: return near(stored, std::clamp(number, -1.0, 1.0), 0.6 / mostSigned);
     case Numeric::Uint: return stored == std::min(x, most);
     case Numeric::Sint: return stored == std::clamp(x, -mostSigned - 1, mostSigned);
