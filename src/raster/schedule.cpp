@@ -17,6 +17,12 @@ Surface surfaceOf(const Target& target) {
     return {target.resource->layout(), target.desc, target.resource->replayed().storage.data};
 }
 
+/// The pass that all work so far ends with, or null if it has all finished.
+Pass* lastWithWork(Pass* open, Pass* running) {
+    if (open->hasWork()) return open;
+    return running->hasWork() ? running : nullptr;
+}
+
 } // namespace
 
 bool Target::coincidesWith(const Target& other) const {
@@ -114,18 +120,18 @@ void Schedule::abandon() noexcept {
 }
 
 void Schedule::add(const Marker& marker) {
-    if (open_->hasWork() || running_->hasWork()) return (open_->hasWork() ? open_ : running_)->add(marker);
+    if (Pass* last = lastWithWork(open_, running_)) return last->add(marker);
     marker.reached(marker.subject, total_);
 }
 
 void Schedule::count(uint64_t Statistics::*counter, uint64_t amount) {
-    Pass* latest = open_->hasWork() ? open_ : running_;
-    Statistics* counts = latest->hasWork() ? latest->counters() : &total_;
+    Pass* last = lastWithWork(open_, running_);
+    Statistics* counts = last ? last->counters() : &total_;
     counts->*counter += amount;
 }
 
 void Schedule::keepAlive(const RefCounted* object) {
-    if (open_->hasWork() || running_->hasWork()) (open_->hasWork() ? open_ : running_)->keepAlive(object);
+    if (Pass* last = lastWithWork(open_, running_)) last->keepAlive(object);
 }
 
 void Schedule::waitFor(uint64_t serial) {

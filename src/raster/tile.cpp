@@ -1,7 +1,5 @@
 #include "raster/tile.h"
 
-#include "format/texel.h"
-
 #include <algorithm>
 #include <xmmintrin.h>
 
