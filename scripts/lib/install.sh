@@ -47,20 +47,10 @@ unpack_source_packages() {
     rm -rf "$apt"
 }
 
-# link_headers FOLDER LINK: a cross compiler must see one library's folder of /usr/include, never all of it.
-link_headers() {
-    mkdir -p "$(dirname "build/deps/$2")"
-    [[ -L build/deps/$2 ]] || ln -s "/usr/include/$1" "build/deps/$2"
-}
-
-# Lays out build/deps as the upstream releases are laid out, which is what cmake/dependencies.cmake expects.
+# What cmake/dependencies.cmake looks for before it fetches anything.
 install_libraries() {
     on_debian_12 || return 0
-    install_packages libmsgsl-dev catch2 libstb-dev libglm-dev
-    link_headers gsl gsl/include/gsl
-    link_headers catch2 catch2/single_include/catch2
-    link_headers glm glm/glm
-    link_headers stb stb
+    install_packages libmsgsl-dev catch2 libstb-dev libglm-dev libtomlplusplus-dev
     [[ -d build/deps/onetbb && -d build/deps/asmjit ]] || unpack_source_packages onetbb asmjit
 }
 

@@ -1,35 +1,62 @@
 #include "platform/settings.h"
 
+#include "platform/host.h"
 #include "platform/log.h"
+#include "platform/settings_table.h"
 
-#include <charconv>
-#include <cstdlib>
+#include <fstream>
 
 namespace weft {
 namespace {
 
-std::string readText(const char* name) {
-    const char* value = std::getenv(name);
-    return value ? value : "";
+SettingsDraft readFile() {
+    constexpr size_t kMostBytes = 64 << 10;
+    SettingsDraft draft;
+    const std::filesystem::path folder = programFolder();
+    std::ifstream file(folder / "weft.toml", std::ios::binary);
+    std::error_code ignored;
+    if (!file) {
+        if (exists(folder / "weft.toml", ignored)) {
+            draft.problems.emplace_back("weft.toml is ignored: it cannot be read");
+        } else if (exists(folder / "weft.toml.txt", ignored)) { // Notepad adds this ending, and Explorer hides it.
+            draft.problems.emplace_back("weft.toml.txt is ignored: rename it to weft.toml");
+        }
+        return draft;
+    }
+    std::string bytes(kMostBytes + 1, '\0');
+    bytes.resize(static_cast<size_t>(file.read(bytes.data(), std::ssize(bytes)).gcount()));
+    if (bytes.size() > kMostBytes) {
+        draft.problems.emplace_back("weft.toml is ignored: it is larger than 64 KB");
+    } else {
+        draft.applyFile(bytes, folder);
+    }
+    return draft;
 }
 
-uint32_t readNumber(const char* name, uint32_t most) {
-    const std::string text = readText(name);
-    if (text.empty()) return 0;
-    uint32_t number = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    if (error == std::errc{} && end == text.data() + text.size() && number >= 1 && number <= most) return number;
-    logOnce(std::string(name) + " is ignored: it must be a whole number from 1 to " + std::to_string(most));
-    return 0;
+SettingsDraft readAll() {
+    // Read once, to keep creating a device quick. Never destroyed: a program may create one while it exits.
+    static const SettingsDraft& file = *new SettingsDraft(readFile());
+    std::vector<NamedValue> variables;
+    for (const std::string& entry : weftVariables()) {
+        const size_t equals = entry.find('=');
+        if (equals != std::string::npos) variables.push_back({entry.substr(0, equals), entry.substr(equals + 1)});
+    }
+    SettingsDraft draft = file;
+    draft.applyVariables(variables);
+    return draft;
 }
 
 } // namespace
 
 Settings readSettings() {
-    return {.isa = readText("WEFT_ISA"),
-            .threads = readNumber("WEFT_THREADS", 256),
-            .memoryLimit = uint64_t{readNumber("WEFT_MEMORY_MB", 1U << 24)} << 20,
-            .dumpFolder = readText("WEFT_DUMP")};
+    SettingsDraft draft = readAll();
+    for (const std::string& problem : draft.problems) logOnce(problem);
+    return std::move(draft.settings);
+}
+
+const Settings& processSettings() {
+    static const Settings& settings = *new Settings(readAll().settings);
+    return settings;
 }
 
 } // namespace weft
