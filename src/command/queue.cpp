@@ -17,7 +17,9 @@ constexpr size_t kMostBytesInFlight = sizeof(void*) == 8 ? size_t{128} << 20 : s
 class Queue::Implementation {
 public:
     explicit Implementation(const Settings& settings)
-        : workers_(settings.threads), replayer_(workers_, jit::chooseIsa(settings.isa)) {}
+        : workers_(settings.threads), replayer_(workers_, jit::chooseIsa(settings.isa)) {
+        replayer_.schedule().decodedCache()->setLimit(settings.textureCacheLimit);
+    }
 
     ~Implementation() {
         std::unique_lock lock(mutex_);

@@ -2,6 +2,8 @@
 #include "raster/resample.h"
 #include "raster/transfer.h"
 
+#include <gsl/util>
+
 #include <algorithm>
 #include <thread>
 
@@ -15,6 +17,10 @@ using namespace raster;
 constexpr uint64_t kWeightToStream = 32768;
 constexpr size_t kBytesToStream = size_t{4} << 20;
 constexpr uint32_t kCommandWeight = 32;
+/// An update of this size is read straight from the program's memory if there is no drawing to wait for, and one of the
+/// next size in any case.
+constexpr uint64_t kBytesWorthWaiting = 256 << 10;
+constexpr uint64_t kMostBytesKept = 16 << 20;
 
 } // namespace
 
@@ -57,25 +63,30 @@ gsl::span<const T> Recorder::keepCopy(gsl::span<const T> values) {
 
 void Recorder::draw(const DrawCall& call) {
     const auto weight = static_cast<uint32_t>(std::min(uint64_t{call.count} * call.instanceCount / 8, kWeightToStream));
+    hasDrawing_ = true;
     addWork(weight, [call](Replayer& replayer) { replayer.draw(call); });
 }
 
 void Recorder::drawIndirect(Resource& arguments, uint32_t offset, bool indexed) {
     noteCopy(arguments, false);
+    hasDrawing_ = true;
     addWork(0,
             [&arguments, offset, indexed](Replayer& replayer) { replayer.drawIndirect(arguments, offset, indexed); });
 }
 
 void Recorder::drawAuto() {
+    hasDrawing_ = true;
     addWork(0, [](Replayer& replayer) { replayer.drawAuto(); });
 }
 
 void Recorder::dispatch(const std::array<uint32_t, 3>& groups) {
+    hasDrawing_ = true;
     addWork(0, [groups](Replayer& replayer) { replayer.dispatch(groups); });
 }
 
 void Recorder::dispatchIndirect(Resource& arguments, uint32_t offset) {
     noteCopy(arguments, false);
+    hasDrawing_ = true;
     addWork(0, [&arguments, offset](Replayer& replayer) { replayer.dispatchIndirect(arguments, offset); });
 }
 
@@ -145,6 +156,11 @@ void Recorder::update(Resource& target, uint32_t subresource, const Box& box, Co
     if (box.empty()) return;
     noteCopy(target, true);
     const Layout& layout = target.layout();
+    const Extent extent = layout.extent(box);
+    const uint64_t bytes = uint64_t{extent.rowBytes} * extent.rows * extent.slices;
+    if (queue_ && bytes >= kBytesWorthWaiting &&
+        (bytes >= kMostBytesKept || (!hasDrawing_ && queue_->finished(lastDrawing_))))
+        return updateInPlace(target, subresource, box, source);
     const bool movable = !target.desc().mappable && !target.desc().shared;
     if (movable && layout.subresourceCount() == 1 && box == layout.bounds(0)) {
         // The copy that must be taken anyway becomes the resource.
@@ -154,11 +170,23 @@ void Recorder::update(Resource& target, uint32_t subresource, const Box& box, Co
             replayer.schedule().rename(target, owner, start, frozen);
         });
     }
-    const Extent extent = layout.extent(box);
-    std::byte* data = buffer_->allocate(size_t{extent.rowBytes} * extent.rows * extent.slices).second;
+    std::byte* data = buffer_->allocate(static_cast<size_t>(bytes)).second;
     addWork(0, [&target, subresource, box, kept = packPixels(source, extent, data)](Replayer& replayer) {
         raster::update(replayer.schedule(), target, subresource, box, kept);
     });
+}
+
+void Recorder::updateInPlace(Resource& target, uint32_t subresource, const Box& box, ConstPixels source) {
+    const Ticket ticket = queue_->nextTicket();
+    const Ref<CommandBuffer> buffer = buffer_;
+    auto* lent = new (buffer->allocate(sizeof source).second) ConstPixels(source);
+    // If submitting fails, the command outlives the program's memory.
+    const auto takeBack = gsl::finally([lent] { lent->data = nullptr; });
+    addWork(0, [&target, subresource, box, lent](Replayer& replayer) {
+        if (lent->data) raster::update(replayer.schedule(), target, subresource, box, *lent);
+    });
+    flushUpTo(ticket, Queue::Urgency::Wait);
+    queue_->wait(ticket);
 }
 
 void Recorder::generateMips(View& view) {
@@ -258,6 +286,7 @@ void Recorder::noteEnd(Query& query) {
 void Recorder::execute(const CommandBuffer& list, bool keepState) {
     const CommandBuffer::Effects& effects = list.effects();
     keepAlive(&list);
+    hasDrawing_ = true;
     for (const auto& [resource, writes] : effects.copies) noteCopy(*resource, writes);
     buffer_->add([&list](Replayer& replayer) { replayer.execute(list); });
     for (Query* query : effects.ends) noteEnd(*query);
@@ -273,6 +302,7 @@ void Recorder::execute(const CommandBuffer& list, bool keepState) {
 void Recorder::submit(Queue::Urgency urgency) {
     const Ticket ticket = queue_->submit(startBuffer(), urgency);
     if (urgency != Queue::Urgency::Stream) flushed_ = ticket;
+    if (std::exchange(hasDrawing_, false)) lastDrawing_ = ticket;
 }
 
 void Recorder::flushUpTo(Ticket ticket, Queue::Urgency urgency) {

@@ -150,6 +150,8 @@ private:
     template <class T>
     gsl::span<const T> keepCopy(gsl::span<const T> values);
     void noteCopy(raster::Resource& resource, bool writes);
+    void updateInPlace(raster::Resource& target, uint32_t subresource, const raster::Box& box,
+                       raster::ConstPixels source);
     void noteEnd(Query& query);
     void rename(raster::Resource& resource, raster::Storage& storage, bool keepContents);
     /// Starts a new buffer, which keeps what is bound alive, and returns the old one.
@@ -163,6 +165,8 @@ private:
     Ref<CommandBuffer> buffer_;
     uint64_t weight_ = 0; ///< Of the work in the buffer.
     Ticket flushed_ = 0;
+    bool hasDrawing_ = false; ///< The buffer has a draw, a dispatch or a list.
+    Ticket lastDrawing_ = 0;
     std::vector<Query*> openQueries_; ///< Of a deferred recorder.
     /// Spares most commands the atomic count of the objects that they name.
     std::array<const RefCounted*, 1024> recentlyKept_{};

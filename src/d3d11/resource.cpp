@@ -52,8 +52,8 @@ void initialize(Resource& resource, const D3D11_SUBRESOURCE_DATA* data) {
 
 } // namespace
 
-Resource::Resource(Device& device, const ResourceInfo& info)
-    : Child(device, planeDesc(info, 0)), info_(info), mapModes_(mapModesOf(info)), onlyPlane_{desc().format},
+Resource::Resource(Device& device, const ResourceInfo& info, raster::Contents contents)
+    : Child(device, planeDesc(info, 0), contents), info_(info), mapModes_(mapModesOf(info)), onlyPlane_{desc().format},
       planes_(videoPlanes(info.format)) {
     if (planes_.empty()) planes_ = {&onlyPlane_, 1};
     if (planes_.size() > 1) chroma_ = makeRef<raster::Resource>(planeDesc(info, 1));
@@ -121,7 +121,7 @@ IUnknown* Resource::findInterface(REFIID iid) {
 Ref<Resource> makeResource(Device& device, const ResourceInfo& info, const D3D11_SUBRESOURCE_DATA* data) {
     const ResourceInfo valid = validated(info, device.level());
     require(data || info.usage != D3D11_USAGE_IMMUTABLE, "an immutable resource needs initial data");
-    Ref<Resource> resource = makeRef<Resource>(device, valid);
+    Ref<Resource> resource = makeRef<Resource>(device, valid, data ? raster::Contents::Given : raster::Contents::Zeros);
     if (data) initialize(*resource, data);
     if (info.isShared()) SharedResource::publish(*resource);
     return resource;

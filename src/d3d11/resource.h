@@ -29,7 +29,7 @@ public:
     using Face = ID3D11Resource;
 
     /// `info` must be validated.
-    Resource(Device& device, const ResourceInfo& info);
+    Resource(Device& device, const ResourceInfo& info, raster::Contents contents = raster::Contents::Zeros);
     ~Resource() override;
 
     [[nodiscard]] const ResourceInfo& info() const { return info_; }

@@ -2,6 +2,7 @@
 
 #include <oneapi/tbb/spin_mutex.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdlib>
@@ -12,8 +13,8 @@ namespace weft::raster {
 namespace {
 
 constexpr size_t kAlignment = 64;
-constexpr size_t kLargestPooled = size_t{16} << 20;
-constexpr size_t kPoolBytes = sizeof(void*) == 8 ? size_t{64} << 20 : size_t{32} << 20;
+constexpr bool kIs64Bit = sizeof(void*) == 8;
+constexpr size_t kLargestPooled = kIs64Bit ? size_t{1} << 30 : size_t{16} << 20;
 
 /// Four sizes for each power of two, so a block wastes under a quarter of itself.
 size_t classOf(size_t size) {
@@ -26,14 +27,48 @@ size_t sizeOf(size_t sizeClass) { return (sizeClass % 4 + 4) << sizeClass / 4; }
 std::atomic<uint64_t> limit{0};
 std::atomic<uint64_t> liveBytes{0};
 
-/// A pooled block's first bytes point to the next of its size.
-struct Pool {
-    tbb::spin_mutex mutex;
-    std::array<Block*, 96> first{};
-    size_t bytes = 0;
-} pool;
+/// A program that holds much is likely to make and drop much, but a 32-bit one needs its address space.
+uint64_t poolLimit() { return kIs64Bit ? std::max<uint64_t>(64 << 20, liveBytes / 2) : 32 << 20; }
 
-Block*& nextOf(const Block& block) { return *reinterpret_cast<Block**>(block.data()); }
+class Pool {
+public:
+    Block* take(size_t size) {
+        const tbb::spin_mutex::scoped_lock lock(mutex_);
+        Shelf& shelf = shelves_[classOf(size)];
+        shelf.lastWanted = ++clock_;
+        return pop(shelf);
+    }
+    void put(Block* block) {
+        const tbb::spin_mutex::scoped_lock lock(mutex_);
+        nextOf(*block) = std::exchange(shelves_[classOf(block->size())].first, block);
+        bytes_ += block->size();
+    }
+    /// While the pool holds too much, a block of the size that was wanted longest ago.
+    Block* takeSurplus() {
+        if (bytes_ <= poolLimit()) return nullptr;
+        const tbb::spin_mutex::scoped_lock lock(mutex_);
+        return pop(*std::ranges::min_element(
+            shelves_, {}, [](const Shelf& shelf) { return shelf.first ? shelf.lastWanted : UINT64_MAX; }));
+    }
+
+private:
+    struct Shelf {
+        Block* first = nullptr;
+        uint64_t lastWanted = 0;
+    };
+    /// A pooled block's first bytes point to the next of its size.
+    static Block*& nextOf(const Block& block) { return *reinterpret_cast<Block**>(block.data()); }
+    Block* pop(Shelf& shelf) {
+        if (!shelf.first) return nullptr;
+        bytes_ -= shelf.first->size();
+        return std::exchange(shelf.first, nextOf(*shelf.first));
+    }
+
+    tbb::spin_mutex mutex_;
+    std::array<Shelf, 120> shelves_{};
+    std::atomic<size_t> bytes_ = 0;
+    uint64_t clock_ = 0;
+} pool;
 
 } // namespace
 
@@ -58,15 +93,7 @@ Ref<Block> Block::obtain(size_t size, bool zeroed) {
     const size_t rounded = pooled ? sizeOf(classOf(size)) : size;
     if (const uint64_t most = limit; most && liveBytes + rounded > most) throw std::bad_alloc();
 
-    Block* block = nullptr;
-    if (pooled) {
-        const tbb::spin_mutex::scoped_lock lock(pool.mutex);
-        block = pool.first[classOf(size)];
-        if (block) {
-            pool.first[classOf(size)] = nextOf(*block);
-            pool.bytes -= rounded;
-        }
-    }
+    Block* block = pooled ? pool.take(size) : nullptr;
     if (!block)
         block = new Block(rounded, zeroed);
     else if (zeroed)
@@ -77,15 +104,11 @@ Ref<Block> Block::obtain(size_t size, bool zeroed) {
 
 void Block::destroy() const noexcept {
     liveBytes -= size_;
-    if (size_ <= kLargestPooled) {
-        const tbb::spin_mutex::scoped_lock lock(pool.mutex);
-        if (pool.bytes + size_ <= kPoolBytes) {
-            nextOf(*this) = std::exchange(pool.first[classOf(size_)], const_cast<Block*>(this));
-            pool.bytes += size_;
-            return;
-        }
-    }
-    delete this;
+    if (size_ <= kLargestPooled)
+        pool.put(const_cast<Block*>(this));
+    else
+        delete this;
+    while (const Block* surplus = pool.takeSurplus()) delete surplus;
 }
 
 void* Arena::grow(size_t bytes) {

@@ -51,6 +51,7 @@ void Renderer::setCounting(bool counting) {
 void Renderer::draw(const State& state, const DrawCall& call) {
     const Shape shape(state.topology);
     if (shape.span == 0 || call.instanceCount == 0 || call.count == 0) return;
+    schedule_.trimDecodedCache();
     if (changes_ & kChangedPipeline && !canDraw(state)) return;
     if (state.stage(Stage::Geometry).shader)
         staged_.start(state);
@@ -99,6 +100,7 @@ void Renderer::addDraw(const State& state, const DrawCall& call, const Shape& sh
 
 void Renderer::dispatch(const State& state, const std::array<uint32_t, 3>& groups) {
     const Shader* shader = state.stage(Stage::Compute).shader;
+    schedule_.trimDecodedCache();
     if (shader && canRun(shader)) dispatcher_.dispatch(state, groups);
 }
 

@@ -92,7 +92,7 @@ void blit(Schedule& schedule, const View& target, const View& source) {
     const Level& toLevel = target.resource().layout().level(to.desc.firstLevel);
     const Level& fromLevel = source.resource().layout().level(source.desc().firstLevel);
     const bool sameSize = toLevel.width == fromLevel.width && toLevel.height == fromLevel.height;
-    if (sameSize && !source.needsDecoding()) return convert(schedule, to, firstLayerOf(source));
+    if (sameSize && !source.key().isDecoded) return convert(schedule, to, firstLayerOf(source));
 
     if (source.resource().desc().samples > 1) {
         const Ref<Resource> resolved = makeRef<Resource>(
@@ -101,6 +101,7 @@ void blit(Schedule& schedule, const View& target, const View& source) {
         convert(schedule, Target(&view), firstLayerOf(source));
         return blit(schedule, target, view);
     }
+    schedule.trimDecodedCache();
     const Surface surface(target.resource().layout(), to.desc, schedule.write(target.resource()));
     resample(schedule, surface, to.desc.format, source, texelsOf(schedule, source, Phase::Now));
 }

@@ -1,5 +1,8 @@
 #include "raster/resource.h"
 
+#include "raster/decoded_copy.h"
+#include "raster/streaming.h"
+
 #include <gsl/assert>
 
 #include <algorithm>
@@ -82,21 +85,32 @@ void Layout::write(std::byte* base, uint32_t subresource, const Box& box, ConstP
     const Extent size = extent(box);
     const size_t texelBytes = hasApron_ && box.left == 0 ? unitOf(desc_.format).bytes : 0;
     const size_t apron = texelBytes * levels_[subresource % desc_.levels].width;
+    const size_t levelBytes = size_t{target.slicePitch} * levels_[subresource % desc_.levels].depth;
+    const bool streams =
+        size.rowBytes >= 1024 && levelBytes >= (desc_.mappable ? kBytesBeyondCache : kBytesWorthStreaming);
     for (size_t slice = 0; slice < size.slices; ++slice) {
         for (size_t row = 0; row < size.rows; ++row) {
             std::byte* to = target.data + slice * target.slicePitch + row * target.rowPitch;
             const std::byte* from = source.data + slice * source.slicePitch + row * source.rowPitch;
-            std::memcpy(to, from, size.rowBytes);
+            if (streams)
+                streamCopy(to, from, size.rowBytes);
+            else
+                std::memcpy(to, from, size.rowBytes);
             if (texelBytes) std::memcpy(to + apron, from, texelBytes);
         }
     }
+    if (streams) finishStreaming();
 }
 
-Resource::Resource(const ResourceDesc& desc) : layout_(desc) {
-    const Ref<Block> block = Block::allocateZeroed(layout_.size());
+Resource::Resource(const ResourceDesc& desc, Contents contents) : layout_(desc) {
+    // A program that maps the resource sees the gaps between its rows too.
+    const bool zeroes = contents == Contents::Zeros || desc.mappable;
+    const Ref<Block> block = zeroes ? Block::allocateZeroed(layout_.size()) : Block::allocate(layout_.size());
     replayed_.storage.assign(block.get(), block->data(), false);
     if (desc.mappable) recorded_.storage = replayed_.storage;
 }
+
+Resource::~Resource() = default;
 
 void Resource::initialize(uint32_t subresource, ConstPixels source) {
     layout_.write(replayed_.storage.data, subresource, layout_.bounds(subresource), source);
@@ -120,8 +134,11 @@ View::View(Resource& resource, const ViewDesc& desc) : resource_(&resource), des
     }
     const bool compressed = format::info(desc.format).blockWidth > 1;
     const Layout layout = compressed ? Layout(decodedDesc(resource.desc(), desc.format)) : resource.layout();
-    key_ = {TextureKey::Kind::Texture, compressed ? layout.desc().format : desc.format, desc.levelCount > 1,
-            layout.hasApron()};
+    key_ = {.kind = TextureKey::Kind::Texture,
+            .format = compressed ? layout.desc().format : desc.format,
+            .mipmapped = desc.levelCount > 1,
+            .hasApron = layout.hasApron(),
+            .isDecoded = compressed};
 
     const bool volume = layout.desc().depth > 1;
     descriptor_.lastLevel = desc.levelCount - 1;

@@ -122,10 +122,18 @@ struct PendingClear {
     Fill fill;
 };
 
-/// A buffer or a texture. It starts as zeros.
+class DecodedCopy;
+
+enum class Contents : bool {
+    Zeros,
+    Given, ///< The caller initializes every subresource.
+};
+
+/// A buffer or a texture.
 class Resource : public RefCounted {
 public:
-    explicit Resource(const ResourceDesc& desc);
+    explicit Resource(const ResourceDesc& desc, Contents contents = Contents::Zeros);
+    ~Resource() override;
 
     [[nodiscard]] const Layout& layout() const { return layout_; }
     [[nodiscard]] const ResourceDesc& desc() const { return layout_.desc(); }
@@ -145,11 +153,10 @@ public:
         Storage storage;
         uint64_t lastUse = 0; ///< Serial numbers of passes.
         uint64_t lastWrite = 0;
-        Ref<Resource> decoded; ///< The texels of a block-compressed texture, made when it is first sampled.
-        Format decodedFrom = Format::UNKNOWN;
-        bool sampled = false;    ///< A shader has read it through a view.
-        uint32_t filledSize = 0; ///< Where stream output goes on.
-        float minLevel = 0;      ///< Shaders cannot read the levels before this one.
+        Ref<DecodedCopy> decoded; ///< Of a block-compressed texture that has been sampled.
+        bool sampled = false;     ///< A shader has read it through a view.
+        uint32_t filledSize = 0;  ///< Where stream output goes on.
+        float minLevel = 0;       ///< Shaders cannot read the levels before this one.
         std::optional<PendingClear> clear;
     };
     Recorded& recorded() { return recorded_; }
@@ -174,6 +181,8 @@ struct TextureDescriptor {
     };
     /// Offsets count from this far before the texels, so that the one left of the first is not negative.
     static constexpr uint32_t kBias = 16;
+    /// How far before a decoded copy its gate is.
+    static constexpr uint32_t kGateBytes = 64;
 
     uint32_t lastLevel = 0;
     uint32_t layerCount = 0;
@@ -182,8 +191,8 @@ struct TextureDescriptor {
     uint32_t elementCount = 0;
     uint32_t elementSize = 0;
     uint32_t firstByte = 0; ///< Within the resource, or its decoded copy.
-    mutable float minLevel =
-        0; ///< The resource's, counted from the view's first. Replay sets it when it binds the view.
+    /// The resource's, counted from the view's first. Replay sets it when it binds the view.
+    mutable float minLevel = 0;
     std::array<Level, kMaxLevels> levels{};
     mutable uint32_t counter = 0; ///< The hidden counter of an unordered-access view, which shaders change.
 };
@@ -196,6 +205,7 @@ struct TextureKey {
     bool mipmapped = false;
     bool hasApron = false;
     bool hasMinLevel = false;
+    bool isDecoded = false; ///< The view's data is then the start of a DecodedCopy, and not its own first byte.
     bool operator==(const TextureKey&) const = default;
 };
 
@@ -211,7 +221,6 @@ public:
     [[nodiscard]] const ViewDesc& desc() const { return desc_; }
     [[nodiscard]] const TextureKey& key() const { return key_; }
     [[nodiscard]] const TextureDescriptor& descriptor() const { return descriptor_; }
-    [[nodiscard]] bool needsDecoding() const { return key_.format != desc_.format; }
     /// The hidden counter of an unordered-access view. Only replay touches it.
     uint32_t& counter() { return descriptor_.counter; }
 

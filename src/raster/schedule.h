@@ -1,5 +1,6 @@
 #pragma once
 
+#include "raster/decoded_copy.h"
 #include "raster/pass.h"
 
 namespace weft::raster {
@@ -74,6 +75,15 @@ public:
     /// Whether the memory of a resource that shaders read through views has moved since the last call.
     bool takeViewsMoved() { return std::exchange(viewsMoved_, false); }
 
+    [[nodiscard]] const std::shared_ptr<DecodedCache>& decodedCache() const { return decodedCache_; }
+    /// This may finish all work, so it must come before a command binds its textures.
+    void trimDecodedCache() {
+        if (!decodedCache_->isOverLimit()) return;
+        finish();
+        decodedCache_->trim();
+        viewsMoved_ = true;
+    }
+
     /// Clears all of a target, as late as possible.
     void clear(const Target& target, const Fill& fill);
     /// Clears a part of it now.
@@ -95,6 +105,7 @@ private:
     Pass* running_;
     TargetSet targets_;
     Statistics total_;
+    std::shared_ptr<DecodedCache> decodedCache_ = std::make_shared<DecodedCache>();
     bool viewsMoved_ = false;
 };
 

@@ -1,9 +1,10 @@
 #include "raster/surface.h"
 
+#include "raster/streaming.h"
+
 #include <algorithm>
 #include <bit>
 #include <cstring>
-#include <emmintrin.h>
 
 namespace weft::raster {
 namespace {
@@ -14,9 +15,6 @@ struct Row {
     static constexpr uint32_t kWords = (Bytes + 3) / 4;
     __m128i words[kWords]; // NOLINT(modernize-avoid-c-arrays): std::array would drop the vector type's attributes.
 };
-
-__m128i loadVector(const std::byte* address) { return _mm_loadu_si128(reinterpret_cast<const __m128i*>(address)); }
-void storeVector(std::byte* address, __m128i value) { _mm_storeu_si128(reinterpret_cast<__m128i*>(address), value); }
 
 Row<16> transposed(__m128i a, __m128i b, __m128i c, __m128i d) {
     const __m128i low = _mm_unpacklo_epi32(a, b);
@@ -46,7 +44,7 @@ Row<Bytes> loadRow(const std::byte* texels) {
     }
 }
 
-template <uint32_t Bytes>
+template <uint32_t Bytes, bool Streams>
 void storeRow(std::byte* texels, const Row<Bytes>& row) {
     const auto& words = row.words;
     if constexpr (Bytes <= 2) {
@@ -57,13 +55,13 @@ void storeRow(std::byte* texels, const Row<Bytes>& row) {
         const __m128i packed = Bytes == 2 ? halves : _mm_packs_epi16(halves, halves);
         std::memcpy(texels, &packed, Bytes * 4);
     } else if constexpr (Bytes == 4) {
-        storeVector(texels, words[0]);
+        storeVector<Streams>(texels, words[0]);
     } else if constexpr (Bytes == 8) {
-        storeVector(texels, _mm_unpacklo_epi32(words[0], words[1]));
-        storeVector(texels + 16, _mm_unpackhi_epi32(words[0], words[1]));
+        storeVector<Streams>(texels, _mm_unpacklo_epi32(words[0], words[1]));
+        storeVector<Streams>(texels + 16, _mm_unpackhi_epi32(words[0], words[1]));
     } else {
         const Row<16> each = transposed(words[0], words[1], words[2], words[3]);
-        for (size_t i = 0; i < 4; ++i) storeVector(texels + i * 16, each.words[i]);
+        for (size_t i = 0; i < 4; ++i) storeVector<Streams>(texels + i * 16, each.words[i]);
     }
 }
 
@@ -91,10 +89,12 @@ struct Strip {
     size_t wordBytes;
 };
 
-template <uint32_t Bytes, bool Stores>
+enum class Move : uint8_t { Load, Store, Stream };
+
+template <uint32_t Bytes, Move How>
 void moveQuads(const Strip strip) {
     // The rows are too short for the CPU to see what comes next.
-    for (uint32_t y = 0; y < strip.height; ++y) {
+    for (uint32_t y = 0; y < strip.height && How != Move::Stream; ++y) {
         for (uint32_t byte = 0; byte < strip.width * Bytes; byte += 64)
             _mm_prefetch(reinterpret_cast<const char*>(strip.texels + y * strip.rowPitch + byte), _MM_HINT_T0);
     }
@@ -104,14 +104,14 @@ void moveQuads(const Strip strip) {
         for (uint32_t x = 0; x + 4 <= strip.width; x += 4, texels += 4 * Bytes, quads += kBlockBytes) {
             Row<Bytes> first;
             Row<Bytes> second;
-            if constexpr (Stores) {
+            if constexpr (How != Move::Load) {
                 for (uint32_t word = 0; word < Row<Bytes>::kWords; ++word) {
                     first.words[word] = loadVector(quads + word * strip.wordBytes);
                     second.words[word] = loadVector(quads + word * strip.wordBytes + 16);
                 }
                 interleave(first, second);
-                storeRow(texels, first);
-                storeRow(texels + strip.rowPitch, second);
+                storeRow<Bytes, How == Move::Stream>(texels, first);
+                storeRow<Bytes, How == Move::Stream>(texels + strip.rowPitch, second);
             } else {
                 first = loadRow<Bytes>(texels);
                 second = loadRow<Bytes>(texels + strip.rowPitch);
@@ -135,21 +135,21 @@ void moveTexel(const Strip& strip, uint32_t bytes, uint32_t x, uint32_t y) {
     }
 }
 
-template <bool Stores>
+template <Move How>
 void moveStrip(const Strip& strip, uint32_t bytes) {
     uint32_t movedWidth = strip.width & ~3U;
     switch (bytes) {
-    case 1: moveQuads<1, Stores>(strip); break;
-    case 2: moveQuads<2, Stores>(strip); break;
-    case 4: moveQuads<4, Stores>(strip); break;
-    case 8: moveQuads<8, Stores>(strip); break;
-    case 16: moveQuads<16, Stores>(strip); break;
+    case 1: moveQuads<1, How>(strip); break;
+    case 2: moveQuads<2, How>(strip); break;
+    case 4: moveQuads<4, How>(strip); break;
+    case 8: moveQuads<8, How>(strip); break;
+    case 16: moveQuads<16, How>(strip); break;
     default: movedWidth = 0;
     }
     if (movedWidth == strip.width && strip.height % 2 == 0) return;
     for (uint32_t y = 0; y < strip.height; ++y) {
         for (uint32_t x = (y | 1) < strip.height ? movedWidth : 0; x < strip.width; ++x)
-            moveTexel<Stores>(strip, bytes, x, y);
+            moveTexel<How != Move::Load>(strip, bytes, x, y);
     }
 }
 
@@ -175,7 +175,7 @@ std::byte* texelAt(const Surface& surface, uint32_t layer, uint32_t sample, uint
            (layer * surface.layerPitch + sample * surface.samplePitch + y * surface.rowPitch + x * surface.texelBytes);
 }
 
-template <bool Stores>
+template <Move How>
 void moveCells(const Surface& surface, const TilePlace& place, Cells cells, std::byte* planes) {
     forEachRun(cells, [&](uint32_t x, uint32_t y, uint32_t width) {
         for (uint32_t sample = 0; sample < surface.samples; ++sample) {
@@ -185,18 +185,27 @@ void moveCells(const Surface& surface, const TilePlace& place, Cells cells, std:
                               std::min<uint32_t>(kCellSize, surface.height - place.y - y),
                               surface.rowPitch,
                               size_t{surface.samples} * kPlaneBytes};
-            moveStrip<Stores>(strip, surface.texelBytes);
-            if (Stores && surface.hasApron && place.x + x == 0) mendApron(surface, strip.texels, strip.height);
+            moveStrip<How>(strip, surface.texelBytes);
+            if (How != Move::Load && surface.hasApron && place.x + x == 0)
+                mendApron(surface, strip.texels, strip.height);
         }
     });
 }
 
+/// Whether the surface is this large, and each row of each of its cells is whole cache lines.
+bool canStream(const Surface& surface, size_t leastBytes) {
+    return surface.texelBytes % 4 == 0 &&
+           (reinterpret_cast<uintptr_t>(surface.data) | surface.rowPitch) % kLineBytes == 0 &&
+           size_t{surface.samplePitch} * surface.samples >= leastBytes;
+}
+
+template <bool Streams = false>
 void fillVectors(std::byte* target, size_t bytes, __m128i value, __m128i mask, bool masked) {
     if (masked) {
         for (size_t i = 0; i < bytes; i += 16)
             storeVector(target + i, _mm_or_si128(_mm_andnot_si128(mask, loadVector(target + i)), value));
     } else {
-        for (size_t i = 0; i < bytes; i += 16) storeVector(target + i, value);
+        for (size_t i = 0; i < bytes; i += 16) storeVector<Streams>(target + i, value);
     }
 }
 
@@ -227,11 +236,14 @@ Cells TileGrid::cellsAt(const TilePlace& place) const {
 }
 
 void loadCells(const Surface& surface, const TilePlace& place, Cells cells, std::byte* planes) {
-    moveCells<false>(surface, place, cells, planes);
+    moveCells<Move::Load>(surface, place, cells, planes);
 }
 
 void storeCells(const Surface& surface, const TilePlace& place, Cells cells, const std::byte* planes) {
-    moveCells<true>(surface, place, cells, const_cast<std::byte*>(planes));
+    if (!canStream(surface, kBytesBeyondCache))
+        return moveCells<Move::Store>(surface, place, cells, const_cast<std::byte*>(planes));
+    moveCells<Move::Stream>(surface, place, cells, const_cast<std::byte*>(planes));
+    finishStreaming();
 }
 
 void fillCells(const Surface& surface, const Fill& fill, Cells cells, std::byte* planes) {
@@ -258,15 +270,18 @@ void fillRect(const Surface& surface, uint32_t layer, const Rect& rect, const Fi
     }
     const size_t rowBytes = static_cast<size_t>(rect.right - rect.left) * surface.texelBytes;
     const size_t vectorBytes = 16 % surface.texelBytes == 0 ? rowBytes / 16 * 16 : 0;
+    const auto fillRow = rect.left == 0 && rowBytes >= 1024 && canStream(surface, kBytesWorthStreaming)
+                             ? fillVectors<true>
+                             : fillVectors<false>;
     for (uint32_t sample = 0; sample < surface.samples; ++sample) {
         for (int32_t y = rect.top; y < rect.bottom; ++y) {
             std::byte* row = texelAt(surface, layer, sample, rect.left, y);
-            fillVectors(row, vectorBytes, loadVector(values.data()), loadVector(masks.data()),
-                        fill.mask != Fill::kAllBits);
+            fillRow(row, vectorBytes, loadVector(values.data()), loadVector(masks.data()), fill.mask != Fill::kAllBits);
             for (size_t i = vectorBytes; i < rowBytes; ++i) row[i] = (row[i] & ~masks[i % 48]) | values[i % 48];
             if (surface.hasApron && rect.left == 0) mendApron(surface, row, 1);
         }
     }
+    finishStreaming();
 }
 
 } // namespace weft::raster

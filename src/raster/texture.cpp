@@ -8,7 +8,11 @@ namespace weft::raster {
 using namespace jit;
 
 Texture::Texture(Builder& builder, const TextureKey& key, Dimension dimension, Pointer data, Pointer descriptor)
-    : builder_(builder), key_(key), dimension_(dimension), data_(data), descriptor_(descriptor) {}
+    : builder_(builder), key_(key), dimension_(dimension), data_(data), descriptor_(descriptor) {
+    if (!key.isDecoded) return;
+    gate_ = data + -TextureDescriptor::kGateBytes;
+    data_ = data + builder.load<Scalar>(descriptor + offsetof(TextureDescriptor, firstByte));
+}
 
 bool Texture::isBuffer() const { return dimension_ == Dimension::Buffer || dimension_ >= Dimension::RawBuffer; }
 

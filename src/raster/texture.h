@@ -67,6 +67,7 @@ private:
     Dimension dimension_;
     jit::Pointer data_;
     jit::Pointer descriptor_;
+    jit::Pointer gate_;
 };
 
 } // namespace weft::raster

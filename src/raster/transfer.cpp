@@ -1,6 +1,5 @@
 #include "raster/transfer.h"
 
-#include "format/blocks.h"
 #include "format/texel.h"
 
 #include <algorithm>
@@ -12,71 +11,33 @@ using format::FormatInfo;
 
 constexpr uint32_t kBytesForTask = 128 << 10;
 
-/// Calls `visit(part, firstRow, slice)` in parallel for bands of a box, with rows counted in blocks.
+/// Calls `visit(part)` in parallel for bands of a box.
 template <class Visit>
 void forEachBand(Workers& workers, const Layout& layout, const Box& box, Visit visit) {
     const Extent extent = layout.extent(box);
-    if (layout.isBuffer() || layout.desc().samples > 1 ||
-        uint64_t{extent.rowBytes} * extent.rows * extent.slices <= 2 * kBytesForTask)
-        return visit(box, 0U, 0U);
-    const uint32_t rows = std::max(kBytesForTask / extent.rowBytes, 1U);
-    const uint32_t bands = (extent.rows + rows - 1) / rows;
-    const uint32_t blockHeight = format::info(layout.desc().format).blockHeight;
-    workers.forEach(bands * extent.slices, [&](uint32_t task) {
+    if (layout.desc().samples > 1 || uint64_t{extent.rowBytes} * extent.rows * extent.slices <= 2 * kBytesForTask)
+        return visit(box);
+    const auto [start, end] =
+        layout.isBuffer() ? std::pair(&Box::left, &Box::right) : std::pair(&Box::top, &Box::bottom);
+    const uint32_t step = layout.isBuffer() ? kBytesForTask
+                                            : std::max(kBytesForTask / extent.rowBytes, 1U) *
+                                                  format::info(layout.desc().format).blockHeight;
+    const uint32_t bands = (box.*end - box.*start + step - 1) / step;
+    workers.forEach(bands * extent.slices, [&, start = start, end = end](uint32_t task) {
         Box part = box;
-        part.top += task % bands * rows * blockHeight;
-        part.bottom = std::min(part.top + rows * blockHeight, box.bottom);
+        part.*start += task % bands * step;
+        part.*end = std::min(part.*start + step, box.*end);
         part.front += task / bands;
         part.back = part.front + 1;
-        visit(part, task % bands * rows, task / bands);
+        visit(part);
     });
 }
 
-/// Brings a part of the decoded copy up to date.
-void decode(Resource& resource, uint32_t subresource, const Box& box) {
-    const Resource::Replayed& state = resource.replayed();
-    const FormatInfo& format = format::info(state.decodedFrom);
-    const Extent extent = resource.layout().extent(box);
-    const Pixels blocks = resource.layout().pixels(state.storage.data, subresource, box);
-    const Box bounds = resource.layout().bounds(subresource);
-
-    const uint32_t width = extent.rowBytes / format.bytes * format.blockWidth;
-    const uint32_t rowPitch = width * format::info(format.decoded).bytes;
-    const Ref<Block> texels = Block::allocate(size_t{rowPitch} * format.blockHeight);
-    for (uint32_t slice = 0; slice < extent.slices; ++slice) {
-        for (uint32_t row = 0; row < extent.rows; ++row) {
-            const std::byte* source = blocks.data + size_t{slice} * blocks.slicePitch + size_t{row} * blocks.rowPitch;
-            format::decodeBlocks(state.decodedFrom, {source, extent.rowBytes}, texels->data(), rowPitch);
-            const uint32_t top = box.top + row * format.blockHeight;
-            const Box part{box.left,
-                           top,
-                           box.front + slice,
-                           std::min(box.left + width, bounds.right),
-                           std::min(top + format.blockHeight, bounds.bottom),
-                           box.front + slice + 1};
-            state.decoded->layout().write(state.decoded->replayed().storage.data, subresource, part,
-                                          {texels->data(), rowPitch, 0});
-        }
-    }
-}
-
-/// sRGB changes how texels are read, and not how they are decoded.
-bool decodeAlike(Format a, Format b) {
-    return a == b || format::info(format::info(a).decoded).family == Format::R8G8B8A8_TYPELESS;
-}
-
 const std::byte* decodedTexels(Schedule& schedule, Resource& resource, Format viewFormat) {
-    Resource::Replayed& state = resource.replayed();
-    if (state.decoded && !decodeAlike(state.decodedFrom, viewFormat)) noteMappedWrite(schedule, resource);
-    if (!state.decoded) {
-        state.decoded = makeRef<Resource>(decodedDesc(resource.desc(), viewFormat));
-        state.decodedFrom = viewFormat;
-        for (uint32_t i = 0; i < resource.layout().subresourceCount(); ++i) {
-            forEachBand(schedule.workers(), resource.layout(), resource.layout().bounds(i),
-                        [&](const Box& part, uint32_t /*row*/, uint32_t /*slice*/) { decode(resource, i, part); });
-        }
-    }
-    return state.decoded->replayed().storage.data;
+    Ref<DecodedCopy>& copy = resource.replayed().decoded;
+    if (copy && !copy->serves(viewFormat)) noteMappedWrite(schedule, resource);
+    if (!copy) copy = makeRef<DecodedCopy>(schedule.decodedCache(), resource, viewFormat);
+    return copy->use();
 }
 
 Fill fillOf(const jit::Int4& words) {
@@ -101,8 +62,8 @@ const std::byte* texelsOf(Schedule& schedule, const View& view, Phase phase) {
     Resource& resource = view.resource();
     resource.replayed().sampled = true;
     const std::byte* stored = schedule.use(resource, phase);
-    return (view.needsDecoding() ? decodedTexels(schedule, resource, view.desc().format) : stored) +
-           view.descriptor().firstByte;
+    return view.key().isDecoded ? decodedTexels(schedule, resource, view.desc().format)
+                                : stored + view.descriptor().firstByte;
 }
 
 void noteMappedWrite(Schedule& schedule, Resource& resource) {
@@ -150,10 +111,12 @@ void clearDepthStencil(Schedule& schedule, const View& view, std::optional<float
 
 void update(Schedule& schedule, Resource& target, uint32_t subresource, const Box& box, ConstPixels source) {
     std::byte* base = schedule.write(target);
-    forEachBand(schedule.workers(), target.layout(), box, [&](const Box& part, uint32_t row, uint32_t slice) {
-        const std::byte* first = source.data + size_t{slice} * source.slicePitch + size_t{row} * source.rowPitch;
+    forEachBand(schedule.workers(), target.layout(), box, [&](const Box& part) {
+        const size_t rows = target.layout().extent({0, box.top, 0, 0, part.top, 0}).rows;
+        const std::byte* first = source.data + size_t{part.front - box.front} * source.slicePitch +
+                                 (target.layout().isBuffer() ? part.left - box.left : rows * source.rowPitch);
         target.layout().write(base, subresource, part, {first, source.rowPitch, source.slicePitch});
-        if (target.replayed().decoded) decode(target, subresource, part);
+        if (const auto& copy = target.replayed().decoded) copy->refresh(subresource, part);
     });
 }
 

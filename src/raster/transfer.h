@@ -6,7 +6,7 @@ namespace weft::raster {
 
 // The operations on resources that are not draws. Their arguments are as for command::Recorder.
 
-/// A view's first byte, for the open pass to sample. Block-compressed texels are decoded first.
+/// A view's data, for the open pass to sample.
 const std::byte* texelsOf(Schedule& schedule, const View& view, Phase phase);
 /// Tells that the program has written a resource's memory itself.
 void noteMappedWrite(Schedule& schedule, Resource& resource);

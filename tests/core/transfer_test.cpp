@@ -96,3 +96,44 @@ TEST_CASE("a resolve averages the samples, during a pass or after it") {
     CHECK(rig.read(resolved) == std::vector<uint32_t>(210, 0x0000ff33));
     CHECK(rig.read(presented) == std::vector<uint32_t>(18, 0x0033ff00));
 }
+
+TEST_CASE("a large update is read before the call returns, whatever is in flight") {
+    const bool draws = GENERATE(false, true);
+    const ResourceDesc desc{.format = Format::R32_UINT, .width = GENERATE(301U, 1000U), .height = 600};
+    Rig rig;
+    const auto texture = Rig::texture(desc);
+    const auto other = Rig::texture({.format = Format::R8_UNORM});
+    Rig::prepare(*rig, other.get());
+    if (draws) Rig::fill(*rig, {});
+
+    std::vector<uint32_t> texels(size_t{desc.width} * desc.height);
+    std::iota(texels.begin(), texels.end(), 1);
+    std::vector<uint32_t> expected = texels;
+    for (size_t i = 0; i < expected.size(); i += desc.width) expected[i] = 0;
+    rig->update(texture->resource(), 0, {1, 0, 0, desc.width, desc.height, 1},
+                {reinterpret_cast<const std::byte*>(&texels[1]), desc.width * 4});
+    std::ranges::fill(texels, 0);
+    CHECK((rig.read(texture) == expected));
+}
+
+TEST_CASE("a large buffer is copied whole, from any offset") {
+    std::vector<std::byte> bytes(3'000'001);
+    std::ranges::generate(bytes, [random = std::mt19937(2)]() mutable { return static_cast<std::byte>(random()); });
+    Rig rig;
+    const auto target = Rig::buffer(nullptr, bytes.size());
+    rig->copy(*target, 0, {3, 0, 0}, *Rig::buffer(bytes), 0, {5, 0, 0, static_cast<uint32_t>(bytes.size()), 1, 1});
+    std::vector<std::byte> expected(bytes.size());
+    std::copy(bytes.begin() + 5, bytes.end(), expected.begin() + 3);
+    CHECK((rig.readBytes(*target) == expected));
+}
+
+TEST_CASE("a target that is larger than any cache keeps every texel") {
+    const ResourceDesc desc{.format = Format::R32G32_FLOAT, .width = 2051, .height = 1601};
+    Rig rig;
+    const auto target = Rig::texture(desc);
+    Rig::prepare(*rig, target.get());
+    Rig::fill(*rig, {2, 2});
+    CHECK(std::ranges::count(rig.read<float>(target), 2.0F) == 2051 * 1601 * 2);
+    rig->clearColor(*target, {3, 3});
+    CHECK(std::ranges::count(rig.read<float>(target), 3.0F) == 2051 * 1601 * 2);
+}
