@@ -42,6 +42,7 @@ endfunction()
 
 weft_header_library(gsl microsoft/GSL v4.0.0 include gsl)
 weft_header_library(tomlplusplus marzer/tomlplusplus v3.3.0 include toml++)
+weft_header_library(json nlohmann/json v3.11.2 include nlohmann)
 weft_header_library(catch2 catchorg/Catch2 v2.13.10 single_include catch2)
 weft_header_library(glm g-truc/glm 0.9.9.8 . glm)
 weft_header_library(stb nothings/stb 8b5f1f3 . ../stb)

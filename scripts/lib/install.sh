@@ -50,7 +50,7 @@ unpack_source_packages() {
 # What cmake/dependencies.cmake looks for before it fetches anything.
 install_libraries() {
     on_debian_12 || return 0
-    install_packages libmsgsl-dev catch2 libstb-dev libglm-dev libtomlplusplus-dev
+    install_packages libmsgsl-dev catch2 libstb-dev libglm-dev libtomlplusplus-dev nlohmann-json3-dev
     [[ -d build/deps/onetbb && -d build/deps/asmjit ]] || unpack_source_packages onetbb asmjit
 }
 
