@@ -16,6 +16,9 @@ if(NOT WIN32 OR CMAKE_SIZEOF_VOID_P EQUAL 4)
     add_executable(weft_core_tests ${sources})
     target_link_libraries(weft_core_tests PRIVATE weft_test_support weft_catch_main)
     add_test(NAME core COMMAND weft_core_tests)
+    # The tests of whole draws use the CPU's best instruction set unless they are told otherwise.
+    add_test(NAME core_sse41 COMMAND weft_core_tests)
+    set_tests_properties(core_sse41 PROPERTIES ENVIRONMENT WEFT_ISA=sse4.1)
 endif()
 
 if(WIN32)

@@ -1,5 +1,7 @@
 #include "jit/builder.h"
 
+#include "jit/expand.h"
+
 #include <gsl/assert>
 
 #include <algorithm>
@@ -41,6 +43,10 @@ Value apply(Op op, Type type, std::initializer_list<Value> arguments, int32_t im
         const bool movesLanes = op >= Op::Shuffle && op < Op::Splat;
         Expects(!movesLanes || (op <= Op::InterleaveHigh && constants[0] == constants[1]));
         return constantValue(fold(op, immediate, constants));
+    }
+
+    if (builder->machineLanes_ == 4) {
+        if (const std::optional<Value> expanded = expandForSse(op, arguments, immediate)) return *expanded;
     }
 
     Value result{builder, {}};
@@ -278,6 +284,11 @@ Scalar Builder::compareExchange(Pointer address, Scalar expected, Scalar value) 
     return Scalar{change(Op::CompareExchange, Type::Scalar, address, value, part(expected, Type::Scalar))};
 }
 
+Int Builder::await(Int values, Pointer gate) {
+    Expects(gate.builder == this);
+    return make<Int>(Op::Await, values, gate);
+}
+
 void Builder::storeQuad(Pointer address, const Value& vector, uint32_t quad) {
     Node node = access(Op::StoreQuad, Type::None, address);
     node.detail = static_cast<uint8_t>(quad % (machineLanes_ / 4));
@@ -311,6 +322,7 @@ void Builder::yield() { graph_.add({.op = Op::Yield}); }
 void Builder::beginElse() { graph_.add({.op = Op::Else}); }
 void Builder::endIf() { graph_.add({.op = Op::EndIf}); }
 void Builder::beginLoop() { graph_.add({.op = Op::Loop}); }
+void Builder::beginWatchedLoop() { graph_.add({.op = Op::Loop, .immediate = 1}); }
 void Builder::exitIf(const Condition& condition) { graph_.add(tested(Op::ExitIf, Type::None, condition)); }
 void Builder::endLoop() { graph_.add({.op = Op::EndLoop}); }
 

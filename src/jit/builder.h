@@ -103,6 +103,9 @@ public:
     /// Both are atomic, and return the word that was there.
     Scalar fetchAdd(Pointer address, Scalar value);
     Scalar compareExchange(Pointer address, Scalar expected, Scalar value);
+    /// Gives `values`, but first opens the Gate if any lane is below its `ready`. It counts as pure: it may be merged,
+    /// hoisted or dropped, so what must wait has to be computed from the result.
+    Int await(Int values, Pointer gate);
     /// See Kernel::runTogether.
     void yield();
 
@@ -110,6 +113,8 @@ public:
     void beginElse();
     void endIf();
     void beginLoop();
+    /// For a loop that may never end: once a Watchdog has fired, it is left at the start of a round.
+    void beginWatchedLoop();
     void exitIf(const Condition& condition);
     void endLoop();
 

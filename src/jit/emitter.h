@@ -14,25 +14,43 @@ namespace Inst = x86::Inst;
 enum class Bank : uint8_t { General, Vector, Mask };
 constexpr size_t kBankCount = 3;
 
-/// The assembler, the register files of one instruction set, and the constants that follow the code.
+/// SSE4.1 blends by this register only, so it never holds a value.
+constexpr x86::Reg kSseScratch = x86::xmm0;
+
+/// The assembler, the register files of one instruction set, and the constants that follow the code. On SSE4.1 it takes
+/// AVX instructions and emits their older forms, whose operands in memory must be aligned.
 class Emitter {
 public:
+    /// The stack that `call` needs: Win64's home for four arguments, or the one argument of 32-bit code.
+    static constexpr uint32_t kCallBytes = 32;
+
     Emitter(x86::Assembler& assembler, Isa isa, std::vector<uint32_t> data);
 
     /// While muted, nothing is emitted.
     void mute(bool muted) { muted_ = muted; }
     [[nodiscard]] bool wide() const { return isa_ == Isa::Avx512; }
+    [[nodiscard]] bool narrow() const { return isa_ == Isa::Sse41; }
     [[nodiscard]] uint32_t vectorBytes() const { return lanesOf(isa_) * 4; }
 
     template <class... Operands>
     void operator()(asmjit::InstId instruction, const Operands&... operands) {
-        if (!muted_) assembler_.emit(instruction, operands...);
+        if (muted_) return;
+        if (narrow())
+            emitForSse(instruction, {asmjit::Operand(operands)...});
+        else
+            assembler_.emit(instruction, operands...);
     }
     void locked(asmjit::InstId instruction, const x86::Mem& address, const x86::Reg& value) {
         if (!muted_) assembler_.lock().emit(instruction, address, value);
     }
     /// Makes the next instruction write only the lanes of `mask`, and zero the rest if asked.
     void under(const x86::Reg& mask, bool zeroing);
+    /// No value may be in a register. The result is in `al`.
+    void call(bool (*function)(FrameHeader*) noexcept);
+    void willCall() { calls_ = true; }
+    [[nodiscard]] bool calls() const { return calls_; }
+    /// Of a kernel, and of what it calls.
+    [[nodiscard]] asmjit::FuncDetail signature() const;
     asmjit::Label newLabel() { return assembler_.newLabel(); }
     void bind(const asmjit::Label& label);
 
@@ -52,9 +70,12 @@ public:
     void embedData();
 
 private:
+    void emitForSse(asmjit::InstId instruction, std::array<asmjit::Operand, 4> operands);
+
     x86::Assembler& assembler_;
     Isa isa_;
     bool muted_ = false;
+    bool calls_ = false;
     asmjit::Label dataLabel_;
     std::vector<uint32_t> data_;
     std::unordered_map<uint64_t, uint32_t> splats_;

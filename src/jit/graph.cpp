@@ -49,6 +49,7 @@ Id Graph::append(const Node& node, uint32_t region) {
     const auto id = static_cast<Id>(nodes_.size());
     const bool uniform =
         node.op == Op::Constant || node.op == Op::Splat || node.op == Op::LoadSplat ||
+        (node.op == Op::Await && isUniform(node.arguments[0])) ||
         (isLanewise(node.op) && std::ranges::all_of(node.arguments, [&](Id a) { return isUniform(a); }));
     nodes_.push_back(node);
     facts_.push_back({region, uniform});

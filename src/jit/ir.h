@@ -77,6 +77,7 @@ enum class Op : uint8_t {
     Lane,     ///< Lane `immediate` of a, as a scalar.
     MaskBits, ///< A bit a lane.
     Compress, ///< The lanes of a whose bit is set in the scalar b, moved to the front. The rest are unspecified.
+    Await,    ///< a, once the Gate at b has been opened for any of its lanes that is below `ready`.
     TrailingZeros,
     CountBits,
     Choose,  ///< a `Test(detail)` b ? c : d
@@ -97,7 +98,7 @@ enum class Op : uint8_t {
     If, ///< a `Test(detail)` b
     Else,
     EndIf,
-    Loop,   ///< With a `detail`, it may be split into stages.
+    Loop,   ///< With a `detail`, it may be split into stages. With an `immediate`, a Watchdog may end it.
     ExitIf, ///< Leaves the innermost loop.
     EndLoop,
     Yield, ///< Lets each of the other runs that were started together go on to its next Yield, or its end.
@@ -138,6 +139,18 @@ bool holds(Test test, uint64_t a, uint64_t b);
 
 constexpr uint32_t kMaxArguments = 8;
 
+struct Gate;
+class Watchdog;
+
+/// How long the outermost watched loop of a run has been going.
+struct LoopWatch {
+    Watchdog* watchdog;
+    int32_t workLeft; ///< Until the next poll.
+    uint32_t polls;
+    int64_t lastPoll; ///< In nanoseconds, like the next.
+    int64_t spent;
+};
+
 /// What a frame starts with. The locals follow.
 struct FrameHeader {
     std::array<uint64_t, kMaxArguments> arguments;
@@ -145,6 +158,10 @@ struct FrameHeader {
     FrameHeader* next;
     FrameHeader* previous;
     const void* resumeAt;
+    LoopWatch watch;
+    std::array<std::array<uint64_t, 2>, 3> operands; ///< Of an operation that calls C++, like the next two.
+    std::array<int32_t, 16> awaited;
+    Gate* gate;
 };
 
 struct Function {

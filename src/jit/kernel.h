@@ -1,6 +1,7 @@
 #pragma once
 
 #include "jit/ir.h"
+#include "jit/watchdog.h"
 
 #include <cstddef>
 #include <cstring>
@@ -9,10 +10,18 @@
 
 namespace weft::jit {
 
-enum class Isa : uint8_t { Avx2, Avx512 };
+enum class Isa : uint8_t { Sse41, Avx2, Avx512 };
+inline constexpr std::array kIsas{Isa::Sse41, Isa::Avx2, Isa::Avx512};
 
-constexpr uint32_t lanesOf(Isa isa) { return isa == Isa::Avx512 ? 16 : 8; }
+/// Of one register.
+constexpr uint32_t lanesOf(Isa isa) { return 4U << static_cast<uint32_t>(isa); }
+/// Of a Builder.
+constexpr uint32_t mostLanesOf(Isa isa) { return isa == Isa::Sse41 ? 16 : 32; }
+/// As WEFT_ISA spells it.
+const char* nameOf(Isa isa);
 bool cpuSupports(Isa isa);
+/// Whether it has POPCNT, which the first CPUs with SSE4.1 lack.
+bool cpuCountsBits();
 /// The instruction set of that name, or the CPU's best for none. Throws std::runtime_error if there is none to use.
 Isa chooseIsa(std::string_view name);
 
@@ -25,11 +34,16 @@ public:
         return reinterpret_cast<std::byte*>(lines_.data());
     }
 
+    /// Without one, a loop that never ends is never stopped.
+    void setWatchdog(Watchdog* watchdog) { watchdog_ = watchdog; }
+    [[nodiscard]] Watchdog* watchdog() const { return watchdog_; }
+
 private:
     struct alignas(64) Line {
         std::array<std::byte, 64> bytes;
     };
     std::vector<Line> lines_;
+    Watchdog* watchdog_ = nullptr;
 };
 
 /// Machine code for a function. It must run inside a FloatMode.
@@ -58,6 +72,8 @@ public:
             header(i)->next = header(i + 1 < count ? i + 1 : 0);
             header(i)->previous = header(i > 0 ? i - 1 : count - 1);
             header(i)->resumeAt = body_;
+            header(i)->watch.watchdog = frame.watchdog();
+            header(i)->watch.workLeft = 0;
         }
         reinterpret_cast<void (*)(std::byte*)>(code_.get())(base);
     }
@@ -81,6 +97,7 @@ public:
 
 private:
     uint32_t saved_;
+    uint16_t savedX87_ = 0; ///< MinGW's maths library uses the x87, in 64-bit code too.
 };
 
 } // namespace weft::jit

@@ -1,5 +1,7 @@
 #include "jit/lower.h"
 
+#include "jit/lower_await.h"
+#include "jit/lower_sse.h"
 #include "jit/registers.h"
 
 #include <gsl/assert>
@@ -64,7 +66,8 @@ InstId vectorInstruction(Op op, bool wide) {
 
 /// Control flow counts, so that all paths agree on the mode.
 bool dependsOnMode(Op op) {
-    return (op >= Op::FAdd && op <= Op::FloatToHalf) || op == Op::FCompare || isOnDoubles(op) || op >= Op::If;
+    return (op >= Op::FAdd && op <= Op::FloatToHalf) || op == Op::FCompare || isOnDoubles(op) || op == Op::Await ||
+           op >= Op::If;
 }
 
 /// Picks from a list that is in the order of the operations from `first` on.
@@ -85,21 +88,16 @@ constexpr std::array<uint64_t, 256> kCompressOrders = [] {
 class Lowering {
 public:
     Lowering(const Function& function, Emitter& emit, Registers& registers)
-        : function_(function), emit_(emit), registers_(registers) {}
+        : function_(function), emit_(emit), registers_(registers), awaits_(emit, registers) {}
+
+    Awaits& awaits() { return awaits_; }
 
     void run() {
         for (position_ = 0; position_ < function_.schedule.size(); ++position_) {
             node_ = function_.nodes[function_.schedule[position_]];
             registers_.begin(position_);
             if (dependsOnMode(node_.op)) keepDenormals(isOnDoubles(node_.op));
-            if (node_.op >= Op::If)
-                control();
-            else if (node_.op >= Op::Load)
-                memory();
-            else if (emit_.bankOf(node_.type) == Bank::General)
-                scalar();
-            else
-                vector();
+            if (!emit_.narrow() || !lowerForSse(function_, node_, emit_, registers_)) operation();
             registers_.end();
         }
         keepDenormals(false);
@@ -112,6 +110,7 @@ private:
         asmjit::Label end;
         Registers::Holders before;
         bool isLoop;
+        bool isWatched = false;
     };
 
     [[nodiscard]] Id argument(size_t i) const { return node_.arguments[i]; }
@@ -134,6 +133,11 @@ private:
     }
     template <class... Extra>
     void binary(InstId instruction, size_t first, size_t second, const Extra&... extra) {
+        if (emit_.narrow()) {
+            const Operand right = useOrMemory(second);
+            const x86::Reg result = registers_.defineFrom(argument(first));
+            return emit_(instruction, result, result, right, extra...);
+        }
         const x86::Reg left = use(first);
         const Operand right = useOrMemory(second);
         emit_(instruction, registers_.define(), left, right, extra...);
@@ -142,6 +146,12 @@ private:
     void keepDenormals(bool keep) {
         if (keep != keepsDenormals_) emit_(Inst::kIdVldmxcsr, emit_.splatConstant(keep ? kExactMode : kFlushingMode));
         keepsDenormals_ = keep;
+    }
+
+    void operation() {
+        if (node_.op >= Op::If) return control();
+        if (node_.op >= Op::Load) return memory();
+        return emit_.bankOf(node_.type) == Bank::General ? scalar() : vector();
     }
 
     void vector() {
@@ -166,6 +176,7 @@ private:
             if (argument(1)) return plainVector();
             return unary(Inst::kIdVpshufb, use(0), emit_.splatConstant(node_.immediate, 0x04040404));
         case Op::Splat: return splat();
+        case Op::Await: return awaits_.lower(node_);
         case Op::Compress: return compress();
         default: return plainVector();
         }
@@ -180,8 +191,11 @@ private:
                          Imm(source(1).immediate));
         const InstId instruction = vectorInstruction(op, emit_.wide());
         if (!argument(1)) return unary(instruction, useOrMemory(0));
-        const bool swap = isCommutative(op) && !registers_.inRegister(argument(0)) &&
-                          (registers_.inRegister(argument(1)) || source(1).op == Op::LoadSplat);
+        const bool secondLeads = emit_.narrow()
+                                     ? !isReusable(0) && (isReusable(1) || source(1).op == Op::LoadSplat)
+                                     : !registers_.inRegister(argument(0)) &&
+                                           (registers_.inRegister(argument(1)) || source(1).op == Op::LoadSplat);
+        const bool swap = secondLeads && isCommutative(op);
         binary(instruction, swap, !swap);
     }
 
@@ -339,7 +353,7 @@ private:
         case Op::Store: return emit_.move(source(2).type, address, use(2));
         case Op::FetchAdd: {
             // The address may need the addend's register, so the addend is always copied.
-            const x86::Reg result = copyOf(2, ~0U);
+            const x86::Reg result = registers_.copyOf(argument(2));
             emit_.locked(Inst::kIdXadd, address, result);
             return registers_.defineAs(result);
         }
@@ -352,21 +366,15 @@ private:
         }
     }
 
-    x86::Reg copyOf(size_t i, uint32_t allowed) {
-        const x86::Reg copy = registers_.temporary(Type::Scalar, allowed);
-        emit_(Inst::kIdMov, copy, useOrMemory(i));
-        return copy;
-    }
-
     void compareExchange() {
-        const x86::Reg result = copyOf(3, 1U << x86::Gp::kIdAx);
+        const x86::Reg result = registers_.copyOf(argument(3), 1U << x86::Gp::kIdAx);
         const x86::Mem address = registers_.address(node_);
         emit_.locked(Inst::kIdCmpxchg, address, use(2));
         registers_.defineAs(result);
     }
 
     void storeLowBytes() {
-        const x86::Gp value = copyOf(2, kByteRegisters).as<x86::Gp>();
+        const x86::Gp value = registers_.copyOf(argument(2), kByteRegisters).as<x86::Gp>();
         emit_(Inst::kIdMov, registers_.address(node_), node_.detail == 1 ? x86::Gp(value.r8()) : x86::Gp(value.r16()));
     }
 
@@ -436,6 +444,27 @@ private:
             emit_(Inst::kIdJmp, target);
     }
 
+    /// Each round takes the loop's length from the work that is left, and the watchdog is asked when that runs out.
+    void beginWatchedLoop() {
+        const auto field = [&](uint32_t offset) {
+            return x86::dword_ptr(emit_.frameRegister(), offsetof(FrameHeader, watch) + offset);
+        };
+        if (std::ranges::none_of(constructs_, &Construct::isWatched))
+            emit_(Inst::kIdMov, field(offsetof(LoopWatch, polls)), Imm(0));
+        const Construct& loop = constructs_.emplace_back(Construct{emit_.newLabel(), emit_.newLabel(), {}, true, true});
+        const asmjit::Label poll = emit_.newLabel();
+        emit_(Inst::kIdJmp, loop.start);
+        emit_.bind(poll);
+        emit_.call(Watchdog::poll);
+        emit_(Inst::kIdTest, x86::al, x86::al);
+        emit_(Inst::kIdJnz, loop.end);
+        emit_.bind(loop.start);
+        if (loopEnds_.empty()) loopEnds_ = findLoopEnds(function_);
+        const uint32_t work = std::min(loopEnds_[position_] - position_, Watchdog::kMostWork);
+        emit_(Inst::kIdSub, field(offsetof(LoopWatch, workLeft)), Imm(work));
+        emit_(Inst::kIdJs, poll);
+    }
+
     void control() {
         switch (node_.op) {
         case Op::If: {
@@ -457,6 +486,7 @@ private:
         case Op::Yield: return yield();
         case Op::Loop:
             registers_.keepOnly({});
+            if (node_.immediate) return beginWatchedLoop();
             constructs_.push_back({emit_.newLabel(), emit_.newLabel(), {}, true});
             return emit_.bind(constructs_.back().start);
         case Op::ExitIf: {
@@ -477,7 +507,9 @@ private:
     const Function& function_;
     Emitter& emit_;
     Registers& registers_;
+    Awaits awaits_;
     std::vector<Construct> constructs_;
+    std::vector<uint32_t> loopEnds_;
     uint32_t position_ = 0;
     Node node_;
     bool keepsDenormals_ = false;
@@ -493,12 +525,17 @@ Layout lower(const Function& function, Isa isa, x86::Assembler& assembler) {
     Lowering(function, emit, registers).run();
     Layout layout{.frameBytes = registers.assignHomes()};
 
-    asmjit::FuncDetail signature;
-    signature.init(asmjit::FuncSignatureT<void, void*>(asmjit::CallConvId::kCDecl), assembler.environment());
+    const asmjit::FuncDetail signature = emit.signature();
     asmjit::FuncFrame stack;
     stack.init(signature);
-    stack.setAvxEnabled();
-    stack.setAvxCleanup();
+    if (!emit.narrow()) {
+        stack.setAvxEnabled();
+        stack.setAvxCleanup();
+    }
+    if (emit.calls()) {
+        stack.setFuncCalls();
+        stack.updateCallStackSize(Emitter::kCallBytes);
+    }
     stack.addDirtyRegs(asmjit::RegGroup::kGp, registers.touched(Bank::General));
     stack.addDirtyRegs(asmjit::RegGroup::kVec, registers.touched(Bank::Vector));
     asmjit::FuncArgsAssignment arguments(&signature);
@@ -510,8 +547,10 @@ Layout lower(const Function& function, Isa isa, x86::Assembler& assembler) {
     assembler.emitProlog(stack);
     assembler.emitArgsAssignment(stack, arguments);
     layout.prologueBytes = static_cast<uint32_t>(assembler.offset());
-    Lowering(function, emit, registers).run();
+    Lowering lowering(function, emit, registers);
+    lowering.run();
     assembler.emitEpilog(stack);
+    layout.frameBytes = lowering.awaits().finish(layout.frameBytes);
     layout.codeBytes = static_cast<uint32_t>(assembler.offset());
     emit.embedData();
     return layout;

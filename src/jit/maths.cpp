@@ -1,5 +1,7 @@
 #include "jit/maths.h"
 
+#include "jit/expand.h"
+
 #include <cmath>
 #include <iterator>
 #include <limits>
@@ -20,7 +22,7 @@ Float preferNumber(Float a, Float b, Pick pick) {
 
 /// The sine of x - turns * pi, with the sign of `flip`'s lowest bit.
 Float reducedSine(Float x, Float turns, Int flip) {
-    Float angle = negatedMulAdd(turns, 0x1.921fb4p1F, x);
+    Float angle = roundedOnce(Op::NegatedMulAdd, turns, 0x1.921fb4p1F, x);
     angle = negatedMulAdd(turns, 0x1.4442d2p-23F, angle);
     const Float ratio =
         polynomial(angle * angle, {1.0F, -0.166666579F, 0.00833305017F, -0.000198090174F, 2.60510764e-06F});

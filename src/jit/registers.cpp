@@ -9,6 +9,19 @@
 
 namespace weft::jit {
 
+std::vector<uint32_t> findLoopEnds(const Function& function) {
+    std::vector<uint32_t> ends(function.schedule.size());
+    std::vector<uint32_t> loops;
+    for (uint32_t position = 0; position < ends.size(); ++position) {
+        const Op op = function.nodes[function.schedule[position]].op;
+        if (op == Op::Loop) loops.push_back(position);
+        if (op != Op::EndLoop) continue;
+        ends[loops.back()] = position;
+        loops.pop_back();
+    }
+    return ends;
+}
+
 Registers::Registers(const Function& function, Emitter& emit)
     : function_(function), emit_(emit), values_(function.nodes.size()) {
     for (const Id id : function.schedule) forEachUse(function_, id, [&](Id used) { ++values_[used].endUse; });
@@ -28,17 +41,10 @@ std::vector<uint32_t> Registers::findLiveEnds() const {
     const std::vector<Id>& schedule = function_.schedule;
     std::vector<uint32_t> ends(values_.size());
     std::vector<uint32_t> defined(values_.size());
-    std::vector<uint32_t> loopEnds(schedule.size());
+    const std::vector<uint32_t> loopEnds = findLoopEnds(function_);
     std::vector<uint32_t> loops;
     for (uint32_t position = 0; position < schedule.size(); ++position) {
         defined[schedule[position]] = position;
-        const Op op = function_.nodes[schedule[position]].op;
-        if (op == Op::Loop) loops.push_back(position);
-        if (op != Op::EndLoop) continue;
-        loopEnds[loops.back()] = position;
-        loops.pop_back();
-    }
-    for (uint32_t position = 0; position < schedule.size(); ++position) {
         const Op op = function_.nodes[schedule[position]].op;
         if (op == Op::Loop) loops.push_back(position);
         if (op == Op::EndLoop) loops.pop_back();
@@ -144,6 +150,12 @@ uint32_t Registers::take(size_t bank, uint32_t allowed) {
 
 x86::Reg Registers::temporary(Type type, uint32_t allowed) {
     return emit_.reg(type, take(static_cast<size_t>(emit_.bankOf(type)), allowed));
+}
+
+x86::Reg Registers::copyOf(Id id, uint32_t allowed) {
+    const x86::Reg copy = temporary(Type::Scalar, allowed);
+    emit_(Inst::kIdMov, copy, useOrMemory(id));
+    return copy;
 }
 
 x86::Mem Registers::memory(Id id) {

@@ -4,6 +4,9 @@
 
 namespace weft::jit {
 
+/// For each position in the schedule where a loop starts, the position where it ends.
+std::vector<uint32_t> findLoopEnds(const Function& function);
+
 /// Allocates registers in one walk over the schedule, evicting the value whose next use is furthest away.
 ///
 /// A value that is ever evicted is stored once, right where it is defined, so control flow never needs fix-up code.
@@ -28,6 +31,8 @@ public:
     /// The address that a load or store names.
     x86::Mem address(const Node& node);
     x86::Reg temporary(Type type, uint32_t allowed = ~0U);
+    /// A temporary that holds a scalar.
+    x86::Reg copyOf(Id id, uint32_t allowed = ~0U);
 
     /// The result's register. It may be that of an argument with no later use, so it must be written last.
     x86::Reg define();

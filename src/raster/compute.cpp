@@ -112,10 +112,10 @@ private:
 
 } // namespace
 
-Shape::Shape(const ShaderCode& code) {
+Shape::Shape(const ShaderCode& code, Isa isa) {
     const auto [x, y, z] = code.program.threadGroupSize;
     groupThreads = x * y * z;
-    lanes = groupThreads % 32 == 0 && hasTightLoop(code.program) ? 32 : 16;
+    lanes = groupThreads % 32 == 0 && hasTightLoop(code.program) ? mostLanesOf(isa) : 16;
     for (const shader::SharedMemory& memory : code.program.sharedMemory) sharedBytes += memory.bytes;
     vectorsPerGroup = (groupThreads + lanes - 1) / lanes;
     groupsPerVector = sharedBytes ? 1 : std::max(lanes / groupThreads, 1U);
@@ -123,7 +123,7 @@ Shape::Shape(const ShaderCode& code) {
 }
 
 ComputeKernel::ComputeKernel(const BoundShader& shader, Isa isa)
-    : shape_(*shader.code), kernel_(ComputeBuilder(shader, shape_, isa).build(), isa, "compute") {}
+    : shape_(*shader.code, isa), kernel_(ComputeBuilder(shader, shape_, isa).build(), isa, "compute") {}
 
 void ComputeKernel::run(Workspace& workspace, const Slot* slots, const std::array<uint32_t, 3>& groups, uint64_t first,
                         uint64_t end) const {

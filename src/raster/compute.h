@@ -24,7 +24,7 @@ public:
 
     /// How a group's threads are spread over vectors.
     struct Shape {
-        explicit Shape(const ShaderCode& code);
+        Shape(const ShaderCode& code, jit::Isa isa);
         uint32_t lanes;
         uint32_t groupThreads;
         uint32_t sharedBytes = 0;

@@ -8,8 +8,8 @@ namespace weft::raster {
 void LazyKernel::compile() const {
     const std::scoped_lock lock(mutex_);
     if (kernel_) return;
-    jit::Builder builder(lanesOf(isa_),
-                         width_ == Width::Machine ? lanesOf(isa_) : kBlockLanes * static_cast<uint32_t>(width_));
+    const uint32_t lanes = width_ == Width::Machine ? lanesOf(isa_) : kBlockLanes * static_cast<uint32_t>(width_);
+    jit::Builder builder(lanesOf(isa_), std::min(lanes, mostLanesOf(isa_)));
     build_(builder);
     kernel_.emplace(builder.finish(), isa_, name_);
     build_ = nullptr;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "jit/builder.h"
+#include "jit/expand.h"
 #include "raster/tile_layout.h"
 
 namespace weft::raster {
@@ -28,7 +29,7 @@ inline jit::Scalar offsetOfCell(jit::Scalar cell) {
 /// a * b - c * d, to within two ulps however much cancels, so its sign is exact.
 inline jit::Float differenceOfProducts(jit::Float a, jit::Float b, jit::Float c, jit::Float d) {
     const jit::Float product = c * d;
-    return mulSub(a, b, product) + negatedMulAdd(c, d, product);
+    return roundedOnce(jit::Op::MulSub, a, b, product) + roundedOnce(jit::Op::NegatedMulAdd, c, d, product);
 }
 
 /// The first and last pixel along an axis whose samples a triangle may cover, from its corners in 256ths.

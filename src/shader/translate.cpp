@@ -268,15 +268,15 @@ private:
         targets_.breakEndsLoop = std::ranges::none_of(body, continues, &Instruction::opcode);
 
         start.arrive(entered);
-        builder_.repeat([&] {
-            start.resume(uniform);
-            start.clear();
-            // A discarded pixel must not keep the loop going.
-            if (const Mask alive = machine_.alive(); !alive.isConstant())
-                breakOut(splat(choose(any(alive & machine_.active()), 1, 0)) == 0);
-            block(body, &start, true);
-            return any(start.lanes());
-        });
+        builder_.beginWatchedLoop();
+        start.resume(uniform);
+        start.clear();
+        // A discarded pixel must not keep the loop going.
+        if (const Mask alive = machine_.alive(); !alive.isConstant())
+            breakOut(splat(choose(any(alive & machine_.active()), 1, 0)) == 0);
+        block(body, &start, true);
+        builder_.exitIf(!any(start.lanes()));
+        builder_.endLoop();
         targets_ = outer;
         leave(end, body, entered, jumpsBefore, false);
     }

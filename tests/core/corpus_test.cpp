@@ -79,8 +79,9 @@ void buildVertexStage(jit::Builder& builder, const BoundShader& shader) {
 void compile(const BoundShader& shader, jit::Isa isa) {
     const Program& program = shader.code->program;
     if (program.stage == Stage::Compute) return static_cast<void>(ComputeKernel(shader, isa));
-    jit::Builder builder(lanesOf(isa),
-                         program.stage == Stage::Pixel ? kBlockLanes << hasTightLoop(program) : lanesOf(isa));
+    jit::Builder builder(lanesOf(isa), program.stage == Stage::Pixel
+                                           ? std::min(kBlockLanes << hasTightLoop(program), mostLanesOf(isa))
+                                           : lanesOf(isa));
     if (program.stage == Stage::Pixel) {
         PixelKey key;
         for (uint32_t i = 0; i < kColorTargets; ++i) {
@@ -101,7 +102,7 @@ TEST_CASE("Every DXBC container in the files under WEFT_CORPUS compiles on each 
     const char* folder = std::getenv("WEFT_CORPUS");
     REQUIRE(folder != nullptr);
     const jit::FloatMode mode;
-    const jit::Isa isa = GENERATE(jit::Isa::Avx2, jit::Isa::Avx512);
+    const jit::Isa isa = GENERATE(from_range(jit::kIsas));
     std::vector<std::pair<double, std::string>> times;
     for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
         if (!entry.is_regular_file()) continue;

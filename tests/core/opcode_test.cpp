@@ -82,7 +82,8 @@ TEST_CASE("Float arithmetic follows IEEE, with denormals flushed", "[opcode]") {
 TEST_CASE("Products are fused and literal divisors inverted, except where that is forbidden or inexact at the edges", "[opcode]") {
     const std::vector<Row> row{Register(1 + 0x1p-12F, 1 + 0x1p-11F).words};
     const auto result = [&](std::string_view body) { return floatOf(runShader(lowerings().back(), body, row)[0][0]); };
-    CHECK(result("mul r0.x, v0.x, v0.x  add o0.x, v0.y, -r0.x") == -0x1p-24F);
+    const bool fuses = lowerings().back() != weft::jit::Isa::Sse41;
+    CHECK(result("mul r0.x, v0.x, v0.x  add o0.x, v0.y, -r0.x") == (fuses ? -0x1p-24F : 0));
     CHECK(result("mul [precise(x)] r0.x, v0.x, v0.x  add o0.x, v0.y, -r0.x") == 0);
     CHECK(result("mul r0.x, v0.x, v0.x  add [precise] o0.x, v0.y, -r0.x") == 0);
     check("div o0, v0.xxyy, l(4.0, 0.0, 3e38, 1.0)", {{{-1.F, 3e38F}, {-.25F, -kInf, 1.F, 3e38F}}});

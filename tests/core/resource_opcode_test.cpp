@@ -14,7 +14,7 @@ namespace {
 class Square {
 public:
     explicit Square(jit::Isa isa, uint32_t samples = 1)
-        : rig_({.isa = isa == jit::Isa::Avx2 ? "avx2" : "avx512", .threads = 1}),
+        : rig_({.isa = nameOf(isa), .threads = 1}),
           target_(Rig::texture({.format = Format::R32G32B32A32_FLOAT, .width = 4, .height = 4, .samples = samples})) {
         Rig::prepare(*rig_, target_.get());
     }

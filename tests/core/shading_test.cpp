@@ -78,14 +78,15 @@ Picture drawMixture(const Settings& settings, uint32_t samples, bool finishesEac
 
 } // namespace
 
-TEST_CASE("images are bit-identical for every thread count and instruction set") {
+TEST_CASE("images are bit-identical for every thread count, and on AVX2 and AVX-512") {
     const uint32_t samples = GENERATE(1, 4);
-    const Picture expected = drawMixture({.isa = "avx2", .threads = 1}, samples, false);
-    CHECK(expected.samplesPassed > 301 * 203 * samples);
     for (const jit::Isa isa : lowerings()) {
+        const Picture expected =
+            drawMixture({.isa = nameOf(std::min(isa, jit::Isa::Avx2)), .threads = 1}, samples, false);
+        CHECK(expected.samplesPassed > 301 * 203 * samples);
         for (const uint32_t threads : {1, 2, 16}) {
             CAPTURE(samples, isa, threads);
-            const Settings settings{.isa = isa == jit::Isa::Avx2 ? "avx2" : "avx512", .threads = threads};
+            const Settings settings{.isa = nameOf(isa), .threads = threads};
             CHECK((drawMixture(settings, samples, false) == expected));
         }
     }

@@ -50,6 +50,7 @@ void ComputeRun::dispatch(shader::Program program, jit::Isa isa, const std::arra
 
     const jit::FloatMode mode;
     ComputeKernel::Workspace workspace;
+    workspace.frame.setWatchdog(watchdog);
     ComputeKernel(shader, isa).run(workspace, slots.data(), groups, 0, groups[0] * groups[1] * groups[2]);
 }
 

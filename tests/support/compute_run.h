@@ -15,6 +15,7 @@ public:
     std::map<uint32_t, Ref<raster::View>> resources;
     std::map<uint32_t, Ref<raster::View>> uavs;
     std::map<uint32_t, raster::SamplerDesc> samplers;
+    jit::Watchdog* watchdog = nullptr;
 
     void dispatch(shader::Program program, jit::Isa isa, const std::array<uint32_t, 3>& groups = {1, 1, 1});
     /// `source` is in assembly.

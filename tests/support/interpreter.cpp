@@ -1,5 +1,7 @@
 #include "support/interpreter.h"
 
+#include "jit/gate.h"
+
 #include <gsl/assert>
 
 #include <algorithm>
@@ -168,6 +170,13 @@ private:
                 if (b.lanes[0] >> i & 1) result.lanes[next++] = a.lanes[i];
             }
             return result;
+        case Op::Await: {
+            auto* const gate = reinterpret_cast<Gate*>(b.pointer);
+            auto least = INT32_MAX;
+            for (uint32_t i = 0; i < function_.lanes; ++i) least = std::min(least, static_cast<int32_t>(a.lanes[i]));
+            if (least < gate->ready) gate->open(gate, least);
+            return a;
+        }
         case Op::TrailingZeros: return filled(std::countr_zero(a.lanes[0]));
         case Op::CountBits: return filled(std::popcount(a.lanes[0]));
         default: Expects(node.op == Op::Choose); return passes(node) ? c : valueOf(node.arguments[3]);

@@ -1,5 +1,7 @@
 #include "support/lowerings.h"
 
+#include "platform/settings.h"
+
 #include <cstdio>
 
 namespace weft::test {
@@ -8,11 +10,14 @@ using namespace jit;
 
 const std::vector<Isa>& lowerings() {
     static const std::vector<Isa> kRunnable = [] {
-        std::vector<Isa> runnable{chooseIsa("avx2")};
-        if (cpuSupports(Isa::Avx512))
-            runnable.push_back(Isa::Avx512);
-        else
-            std::fputs("SKIPPED: the AVX-512 lowering, which this CPU cannot run\n", stderr);
+        if (const std::string name = readSettings().isa; !name.empty()) return std::vector{chooseIsa(name)};
+        std::vector<Isa> runnable;
+        for (const Isa isa : kIsas) {
+            if (cpuSupports(isa))
+                runnable.push_back(isa);
+            else
+                std::fprintf(stderr, "SKIPPED: the %s lowering, which this CPU cannot run\n", nameOf(isa));
+        }
         return runnable;
     }();
     return kRunnable;

@@ -7,7 +7,8 @@
 
 namespace weft::test {
 
-/// The instruction sets that this CPU can run. The first call says on standard error which ones are skipped.
+/// The instruction sets that this CPU can run, or the one in WEFT_ISA. The first call says on standard error which ones
+/// are skipped.
 const std::vector<jit::Isa>& lowerings();
 
 using Row = std::array<uint32_t, 4>;

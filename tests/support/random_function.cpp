@@ -78,6 +78,11 @@ private:
         return select(isNan(value), 0x7fc00000, select(value == 0.0F, Int{value} & 0x80000000, Int{value}));
     }
 
+    /// Constants alone are folded with one rounding, where SSE4.1 has two.
+    Float notFolded(Float a, Float b, Float c) {
+        return a.isConstant() && b.isConstant() ? Float{builder_.anchored(Int{c})} : c;
+    }
+
     Condition condition() {
         switch (below(4)) {
         case 0: return any(pick<Mask>());
@@ -101,7 +106,7 @@ private:
         const Float c = real();
         if (op <= Op::FMax) return add(canonical(make<Float>(op, a, b)));
         if (op == Op::FSqrt) return add(canonical(sqrt(a)));
-        if (op <= Op::NegatedMulAdd) return add(canonical(make<Float>(op, a, b, c)));
+        if (op <= Op::NegatedMulAdd) return add(canonical(make<Float>(op, a, b, notFolded(a, b, c))));
         if (op == Op::Round) return add(canonical(round(a, static_cast<Rounding>(below(4)))));
         add(op == Op::HalfToFloat ? Int{halfToFloat(Int{a})} : make<Int>(op, a));
     }
@@ -127,7 +132,7 @@ private:
         if (kind == 3) return Float{canonical(Float{Int(randomWord(random_))})};
         const Float a = bounded(depth + 1);
         const Float b = bounded(depth + 1);
-        return kind == 4 ? mulAdd(a, b, a) : make<Float>(between(Op::FAdd, Op::FMax), a, b);
+        return kind == 4 ? mulAdd(a, b, notFolded(a, b, a)) : make<Float>(between(Op::FAdd, Op::FMax), a, b);
     }
 
     void boundedOperation() {
@@ -178,7 +183,8 @@ private:
         const Scalar x = pick<Scalar>();
         const Scalar y = pick<Scalar>();
         const uint32_t bits = random_();
-        switch (below(9)) {
+        switch (below(10)) {
+        case 9: return add(builder_.await(b, builder_.argument(3)));
         case 0: return add(shuffle(a, b, bits & 3, bits >> 2 & 3, bits >> 4 & 3, bits >> 6 & 3));
         case 1: return add(quadLane(b, bits % 4));
         case 2: return add(make<Int>(between(Op::InterleaveLow, Op::ShuffleBytes), a, b));

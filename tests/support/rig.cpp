@@ -8,6 +8,17 @@ namespace weft::test {
 using namespace raster;
 using command::Recorder;
 
+namespace {
+
+Settings withIsa(Settings settings) {
+    if (settings.isa.empty()) settings.isa = readSettings().isa;
+    return settings;
+}
+
+} // namespace
+
+Rig::Rig(Settings settings) : queue_(withIsa(std::move(settings))), recorder_(queue_) {}
+
 Ref<Shader> Rig::shader(std::string_view listing) { return makeRef<Shader>(shader::parseDxbc(assemble(listing))); }
 
 Ref<View> Rig::texture(const ResourceDesc& desc, const void* texels) {

@@ -20,7 +20,8 @@ struct TestVertex {
 /// A device without its API: a queue, its immediate recorder, and shorthands for tests.
 class Rig {
 public:
-    explicit Rig(const Settings& settings = {}) : queue_(settings), recorder_(queue_) {}
+    /// Where the settings name no instruction set, WEFT_ISA does.
+    explicit Rig(Settings settings = {});
 
     command::Queue& queue() { return queue_; }
     command::Recorder* operator->() { return &recorder_; }

@@ -33,8 +33,7 @@ Statistics countedDraw(Rig& rig, const DrawCall& call) {
 std::vector<Settings> everySetting() {
     std::vector<Settings> settings;
     for (const jit::Isa isa : lowerings()) {
-        for (const uint32_t threads : {1, 5})
-            settings.push_back({.isa = isa == jit::Isa::Avx2 ? "avx2" : "avx512", .threads = threads});
+        for (const uint32_t threads : {1, 5}) settings.push_back({.isa = nameOf(isa), .threads = threads});
     }
     return settings;
 }
