@@ -17,12 +17,9 @@ auto parsed(const Parse& parse) {
     try {
         return parse();
     } catch (const shader::InvalidShader& fault) {
-        refuse((std::string("the bytecode is not valid: ") + fault.what()).c_str());
+        report(fault.what(), E_INVALIDARG, "shader bytecode");
+        refuse("the bytecode is not valid");
     }
-}
-
-inline std::string semanticOf(const shader::SignatureElement& element) {
-    return element.semantic + std::to_string(element.semanticIndex);
 }
 
 inline bool hasSemantic(const shader::SignatureElement& element, const char* name, UINT index) {

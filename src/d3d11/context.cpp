@@ -3,7 +3,6 @@
 #include "d3d11/fence.h"
 #include "d3d11/query.h"
 #include "d3d11/resource.h"
-#include "d3d11/debug.h"
 
 #include <algorithm>
 
@@ -73,7 +72,7 @@ private:
 };
 
 Context::Context(Device& device, command::Queue* queue)
-    : Child(device), debug_(device.debug()), deferred_(!queue), recorder_(queue ? command::Recorder(*queue) : command::Recorder()),
+    : Child(device), deferred_(!queue), recorder_(queue ? command::Recorder(*queue) : command::Recorder()),
       planarMaps_(std::make_unique<PlanarMaps>()) {
     extensions().add<Annotation>(this);
     if (queue) extensions().add<Multithread>(this, lock_);
@@ -94,7 +93,9 @@ D3D11_DEVICE_CONTEXT_TYPE Context::GetType() {
 
 HRESULT Context::Map(ID3D11Resource* resource, UINT subresource, D3D11_MAP mode, UINT flags,
                      D3D11_MAPPED_SUBRESOURCE* mapped) {
-    const auto map = [&]() -> HRESULT { if (mapped) mapped->pData = nullptr; Resource& target = required(ownedBy(device(), unwrap<Resource>(resource)));
+    return run([&]() -> HRESULT {
+        if (mapped) mapped->pData = nullptr;
+        Resource& target = required(unwrap<Resource>(resource));
         require(subresource < target.layout().subresourceCount(), "there is no such subresource");
         require(target.allows(mode), "the resource's usage and CPU access do not allow this kind of map");
         if (mode < D3D11_MAP_WRITE_DISCARD) {
@@ -105,31 +106,16 @@ HRESULT Context::Map(ID3D11Resource* resource, UINT subresource, D3D11_MAP mode,
         const std::optional<raster::Pixels> pixels =
             target.hasChromaPlane() ? planarMaps_->map(recorder_, target, subresource, toMapMode(mode), mayWait)
                                     : recorder_.map(target, subresource, toMapMode(mode), mayWait);
-        require(pixels || !deferred_, "a command list's first map of a resource must discard", D3D11_ERROR_DEFERRED_CONTEXT_MAP_WITHOUT_INITIAL_DISCARD);
-if (!pixels) return DXGI_ERROR_WAS_STILL_DRAWING;
-if (debug_) [[unlikely]] noteMap(target, subresource, true);
-        if (mapped) *mapped = {pixels->data, pixels->rowPitch, pixels->slicePitch}; return S_OK; };
-return runQuickly(map, {named(resource)});
+        if (!pixels)
+            return deferred_ ? D3D11_ERROR_DEFERRED_CONTEXT_MAP_WITHOUT_INITIAL_DISCARD : DXGI_ERROR_WAS_STILL_DRAWING;
+        if (mapped) *mapped = {pixels->data, pixels->rowPitch, pixels->slicePitch};
+        return S_OK;
+    });
 }
 
 void Context::Unmap(ID3D11Resource* resource, UINT subresource) {
     Resource* target = unwrap<Resource>(resource);
-    if (!debug_ && !(target && target->hasChromaPlane())) return;
-    const auto unmap = [&] {
-        planarMaps_->unmap(required(ownedBy(device(), target)), subresource);
-        if (debug_) noteMap(*target, subresource, false);
-    };
-    run(unmap, {named(resource)});
-}
-
-void Context::noteMap(Resource& resource, UINT subresource, bool mapped) {
-    if (deferred_) return;
-    const bool wasMapped = std::erase(resource.openMaps, subresource) != 0;
-    if (mapped) resource.openMaps.push_back(subresource);
-    if (mapped != wasMapped) return;
-    announce(error(mapped ? D3D11_MESSAGE_ID_RESOURCE_MAP_ALREADYMAPPED : D3D11_MESSAGE_ID_RESOURCE_UNMAP_NOTMAPPED),
-             mapped ? "the subresource is already mapped" : "the subresource is not mapped",
-             {mapped ? "Map" : "Unmap", debug_, {named(&resource)}});
+    if (target && target->hasChromaPlane()) run([&] { planarMaps_->unmap(*target, subresource); });
 }
 
 void Context::noteQuery(Query& query, bool ended) {
@@ -141,24 +127,26 @@ void Context::noteQuery(Query& query, bool ended) {
 
 void Context::Begin(ID3D11Asynchronous* query) {
     run([&] {
-        Query& begun = required(ownedBy(device(), unwrap<Query>(query)));
+        Query& begun = required(unwrap<Query>(query));
         if (!begun.hasBegin()) return;
         recorder_.begin(begun);
-        noteQuery(begun, false); }, {named(unwrap<Query>(query))});
+        noteQuery(begun, false);
+    });
 }
 
 void Context::End(ID3D11Asynchronous* query) {
     run([&] {
-        Query& ended = required(ownedBy(device(), unwrap<Query>(query)));
+        Query& ended = required(unwrap<Query>(query));
         recorder_.end(ended);
-        noteQuery(ended, true); }, {named(unwrap<Query>(query))});
+        noteQuery(ended, true);
+    });
 }
 
 /// Polling starts the work even with D3D11_ASYNC_GETDATA_DONOTFLUSH, so that a loop of it ends.
 HRESULT Context::GetData(ID3D11Asynchronous* query, void* data, UINT size, UINT /*flags*/) {
     return run([&]() -> HRESULT {
         requireImmediate();
-        Query& polled = required(ownedBy(device(), unwrap<Query>(query)));
+        Query& polled = required(unwrap<Query>(query));
         require(size == 0 || (data && size == polled.GetDataSize()), "the data is not of the query's size");
         require(!polled.isHint(), "a hint has no data", DXGI_ERROR_INVALID_CALL);
         device().requireNotRemoved();
@@ -166,13 +154,14 @@ HRESULT Context::GetData(ID3D11Asynchronous* query, void* data, UINT size, UINT 
         if (!polled.issued) return DXGI_ERROR_INVALID_CALL;
         const std::optional<command::QueryResult> result = recorder_.poll(polled);
         if (!result) return S_FALSE;
-        if (size != 0) polled.writeData(*result, data); return S_OK; }, {named(unwrap<Query>(query))});
+        if (size != 0) polled.writeData(*result, data);
+        return S_OK;
+    });
 }
 
 HRESULT Context::FinishCommandList(BOOL keepState, ID3D11CommandList** list) {
     setIfWanted(list, nullptr);
-    const Site site = device().site("FinishCommandList", {named(this)});
-if (!deferred_) return report("only a deferred context makes lists", DXGI_ERROR_INVALID_CALL, site);
+    if (!deferred_) return report("only a deferred context makes lists", DXGI_ERROR_INVALID_CALL);
     const HRESULT result = guard([&] {
         device().requireNotRemoved();
         require(!outOfMemory_, "memory ran out while recording", E_OUTOFMEMORY);
@@ -181,7 +170,8 @@ if (!deferred_) return report("only a deferred context makes lists", DXGI_ERROR_
         finished->queries.assign(recordedQueries_.begin(),
                                  std::unique(recordedQueries_.begin(), recordedQueries_.end()));
         finished->commands = recorder_.finish(keepState);
-        handOut(list, finished.get()); }, site);
+        handOut(list, finished.get());
+    });
     if (FAILED(result)) recorder_.abandon();
     recordedQueries_.clear();
     planarMaps_->clear();
@@ -191,7 +181,8 @@ if (!deferred_) return report("only a deferred context makes lists", DXGI_ERROR_
 
 void Context::ExecuteCommandList(ID3D11CommandList* list, BOOL keepState) {
     run([&] {
-        const CommandList& executed = required(ownedBy(device(), unwrap<CommandList>(list)));
+        const CommandList& executed = required(unwrap<CommandList>(list));
+        require(&executed.device() == &device(), "the list is another device's");
         recorder_.execute(*executed.commands, keepState);
         for (Query* query : executed.queries) noteQuery(*query, true);
     });
@@ -200,7 +191,7 @@ void Context::ExecuteCommandList(ID3D11CommandList* list, BOOL keepState) {
 void Context::SwapDeviceContextState(ID3DDeviceContextState* next, ID3DDeviceContextState** previous) {
     run([&] {
         setIfWanted(previous, nullptr);
-        ContextState* incoming = ownedBy(device(), unwrap<ContextState>(next));
+        ContextState* incoming = unwrap<ContextState>(next);
         if (deferred_ || !incoming) return;
         if (!currentState_) currentState_ = makeRef<ContextState>(device(), device().level());
         handOut(previous, currentState_.get());
@@ -217,7 +208,8 @@ void Context::setEventWhenFinished(HANDLE event) {
     device().whenFinished(recorder_.flush(), [kept = keepEvent(event)] { SetEvent(kept.get()); });
 }
 
-void Context::Flush1(D3D11_CONTEXT_TYPE /*type*/, HANDLE event) { if (deferred_ || processIsExiting()) return;
+void Context::Flush1(D3D11_CONTEXT_TYPE /*type*/, HANDLE event) {
+    if (deferred_) return;
     run([&] {
         const command::Ticket ticket = recorder_.flush();
         if (device().sharesResources) device().queue().wait(ticket);

@@ -1,14 +1,11 @@
 #include "d3d11/device.h"
 
 #include "d3d11/context.h"
-#include "d3d11/debug.h"
 
 namespace weft::d3d11 {
 
-Device::Device(D3D_FEATURE_LEVEL level, UINT flags, const Settings& settings)
-    : Extensible(nullptr),
-      debug_((flags & D3D11_CREATE_DEVICE_DEBUG) || DebugLayer::isForcedBy(settings) ? makeDebugLayer() : nullptr),
-      level_(level), queue_(settings), immediate_(makeContext(*this, &queue_)) {}
+Device::Device(D3D_FEATURE_LEVEL level)
+    : Extensible(nullptr), level_(level), queue_(readSettings()), immediate_(makeContext(*this, &queue_)) {}
 
 Device::~Device() = default;
 
@@ -26,8 +23,7 @@ void Device::remove() {
 }
 
 bool Device::removed() {
-    if (processIsExiting()) return true; // The workers are gone.
-if (!queue_.failed()) return false;
+    if (!queue_.failed()) return false;
     remove(); // The queue may have failed by itself, and then nobody has been told.
     return true;
 }

@@ -3,6 +3,7 @@
 #include "command/queue.h"
 #include "d3d11/extension.h"
 #include "platform/windows/handle.h"
+#include "platform/windows/process.h"
 #include "platform/windows/task_thread.h"
 
 #include <d3d11_4.h>
@@ -14,12 +15,12 @@ namespace weft::d3d11 {
 class Context;
 
 /// What a device's children need of it. Its COM methods are in device_interface.cpp.
-class Device : public Extensible<RefCounted, ID3D11Device5, ID3D11Device4, ID3D11Device3, ID3D11Device2,
+class Device : public Extensible<LeakedAtExit<RefCounted>, ID3D11Device5, ID3D11Device4, ID3D11Device3, ID3D11Device2,
                                  ID3D11Device1, ID3D11Device> {
 public:
     static constexpr UINT kDefaultFrameLatency = 3;
 
-    Device(D3D_FEATURE_LEVEL level, UINT flags, const Settings& settings);
+    explicit Device(D3D_FEATURE_LEVEL level);
     ~Device() override;
 
     /// That of the immediate context's current state object.
@@ -28,11 +29,6 @@ public:
 
     command::Queue& queue() { return queue_; }
     Context& immediate() { return *immediate_; }
-
-/// Null unless the debug layer is on.
-[[nodiscard]] DebugLayer* debug() const { return debug_.get(); }
-[[nodiscard]] Site site(const char* call, const Subjects& subjects = {}) const { return {call, debug(), subjects}; }
-Owner asOwner() { return {this, this, debug()}; }
 
     /// Runs the task on another thread once the ticket is finished. Tasks run in order.
     void whenFinished(command::Ticket ticket, std::function<void()> task);
@@ -50,8 +46,7 @@ Owner asOwner() { return {this, this, debug()}; }
     std::atomic<bool> sharesResources{false};
 
 private:
-    std::unique_ptr<DebugLayer> debug_;
-std::atomic<D3D_FEATURE_LEVEL> level_;
+    std::atomic<D3D_FEATURE_LEVEL> level_;
     std::mutex removalMutex_;
     std::map<DWORD, Handle> removalEvents_;
     DWORD lastCookie_ = 0;

@@ -5,7 +5,7 @@
 #include "d3d11/dxgi_device.h"
 #include "d3d11/features.h"
 #include "d3d11/fence.h"
-#include "d3d11/debug.h"
+#include "d3d11/info_queue.h"
 #include "d3d11/input_layout.h"
 #include "d3d11/query.h"
 #include "d3d11/shader.h"
@@ -27,13 +27,15 @@ constexpr const char* kNoCounters = "Weft has no counters";
 class DeviceInterface final : public Device {
     /// The body of a method that creates a child. Without a place for the result, it only tells whether it would work.
     template <class Interface, class Make>
-    HRESULT create(Interface** out, const Make& make, const char* call = __builtin_FUNCTION(), const Subjects& subjects = {}) {
+    HRESULT create(Interface** out, const Make& make, const char* call = __builtin_FUNCTION()) {
         setIfWanted(out, nullptr);
         return guard(
             [&] {
                 requireNotRemoved();
                 handOut(out, make().get());
-                return out ? S_OK : S_FALSE; }, site(call, subjects));
+                return out ? S_OK : S_FALSE;
+            },
+            call);
     }
 
     template <class Desc, class Interface>
@@ -51,7 +53,8 @@ class DeviceInterface final : public Device {
     template <class Desc, class Interface>
     HRESULT createView(ID3D11Resource* resource, const Desc* desc, Interface** out,
                        const char* call = __builtin_FUNCTION()) {
-        const auto make = [&] { return makeView(*this, resource, desc); }; return create(out, make, call, {named(resource)});
+        const auto make = [&] { return makeView(*this, resource, desc); };
+        return create(out, make, call);
     }
 
     template <class Desc, class Interface>
@@ -84,11 +87,11 @@ class DeviceInterface final : public Device {
     }
 
 public:
-    DeviceInterface(IDXGIAdapter& adapter, D3D_FEATURE_LEVEL level, UINT flags) : Device(level, flags, readSettings()), flags_(flags) {
+    DeviceInterface(IDXGIAdapter& adapter, D3D_FEATURE_LEVEL level, UINT flags) : Device(level), flags_(flags) {
         addDxgiInterface(*this, adapter);
         addSwapInterface(*this);
         extensions().add<Multithread>(this, immediate().lock());
-        if (debug()) addDebugInterfaces(*this);
+        if (flags & D3D11_CREATE_DEVICE_DEBUG) addInfoQueue(*this);
     }
 
     // Resources.
@@ -228,7 +231,7 @@ public:
     HRESULT STDMETHODCALLTYPE CreateInputLayout(const D3D11_INPUT_ELEMENT_DESC* elements, UINT count, const void* code,
                                                 SIZE_T size, ID3D11InputLayout** out) override {
         return create(out, [&] {
-            return makeInputLayout(*this, gsl::span(&required(elements), count), toBytecode(code, size));
+            return makeRef<InputLayout>(*this, gsl::span(&required(elements), count), toBytecode(code, size));
         });
     }
 
@@ -346,7 +349,7 @@ public:
     /// The only flag asks about tiled resources.
     HRESULT STDMETHODCALLTYPE CheckMultisampleQualityLevels1(DXGI_FORMAT format, UINT samples, UINT flags,
                                                              UINT* levels) override {
-        if (!levels || !isBetween(format, DXGI_FORMAT_UNKNOWN, DXGI_FORMAT_V408)) return report("the format is unknown, or there is no place for the result");
+        if (!levels || !isBetween(format, DXGI_FORMAT_UNKNOWN, DXGI_FORMAT_V408)) return E_INVALIDARG;
         *levels = flags == 0 && supportsSampleCount(format, samples, level());
         return isBetween<UINT>(samples, 1, D3D11_MAX_MULTISAMPLE_SAMPLE_COUNT) ? S_OK : E_FAIL;
     }

@@ -48,17 +48,21 @@ std::vector<raster::VertexElement> place(Elements elements, D3D_FEATURE_LEVEL le
     return placed;
 }
 
-std::vector<raster::VertexElement> match(Elements elements, const shader::Signature& inputs,
+bool isGenerated(const shader::SignatureElement& input) {
+    return input.systemValue == D3D_NAME_VERTEX_ID || input.systemValue == D3D_NAME_INSTANCE_ID ||
+           input.reg >= shader::kIoRegisters || hasSemantic(input, "SV_InstanceID", 0);
+}
+
+std::vector<raster::VertexElement> match(Elements elements, gsl::span<const std::byte> bytecode,
                                          D3D_FEATURE_LEVEL level) {
     const std::vector<raster::VertexElement> placed = place(elements, level);
     std::vector<raster::VertexElement> used;
-    for (const shader::SignatureElement& input : inputs) {
+    for (const shader::SignatureElement& input : parsed([&] { return shader::parseInputSignature(bytecode); })) {
         if (isGenerated(input)) continue;
         const auto feeds = [&](const D3D11_INPUT_ELEMENT_DESC& element) {
             return hasSemantic(input, element.SemanticName, element.SemanticIndex);
         };
-        if (const auto count = std::ranges::count_if(elements, feeds); count != 1)
-refuse(("the shader reads " + semanticOf(input) + (count == 0 ? ", which no element provides" : ", which several elements provide")).c_str());
+        require(std::ranges::count_if(elements, feeds) == 1, "each input of the shader needs exactly one element");
         used.push_back(placed[std::ranges::find_if(elements, feeds) - elements.begin()]);
         used.back().reg = static_cast<uint8_t>(input.reg);
     }
@@ -67,18 +71,7 @@ refuse(("the shader reads " + semanticOf(input) + (count == 0 ? ", which no elem
 
 } // namespace
 
-InputLayout::InputLayout(Device& device, Elements elements, shader::Signature signature)
-    : Child(device, match(elements, signature, device.level())) {
-    if (device.debug()) signature_ = std::move(signature);
-}
-
-Ref<InputLayout> makeInputLayout(Device& device, Elements elements, gsl::span<const std::byte> bytecode) {
-    return makeRef<InputLayout>(device, elements, parsed([&] { return shader::parseInputSignature(bytecode); }));
-}
-
-bool isGenerated(const shader::SignatureElement& input) {
-    return input.systemValue == D3D_NAME_VERTEX_ID || input.systemValue == D3D_NAME_INSTANCE_ID ||
-           input.reg >= shader::kIoRegisters || hasSemantic(input, "SV_InstanceID", 0);
-}
+InputLayout::InputLayout(Device& device, Elements elements, gsl::span<const std::byte> bytecode)
+    : Child(device, match(elements, bytecode, device.level())) {}
 
 } // namespace weft::d3d11

@@ -5,7 +5,6 @@
 #include "d3d11/resource.h"
 #include "dxgi/swap_device.h"
 #include "platform/windows/presenter.h"
-#include "dxgi/foreign_factory.h"
 
 #include <algorithm>
 
@@ -33,10 +32,10 @@ struct Image : RefCounted {
     GdiImage pixels;
 };
 
-class SwapBuffers final : public ComObject<RefCounted, dxgi::ISwapBuffers> {
+class SwapBuffers final : public ComObject<LeakedAtExit<RefCounted>, dxgi::ISwapBuffers> {
 public:
     SwapBuffers(Device& device, HWND window, const DXGI_SWAP_CHAIN_DESC1& desc)
-        : ComObject(device.asOwner()), device_(&device), window_(window) {
+        : ComObject(nullptr), device_(&device), window_(window), presenter_(window) {
         allocate(desc);
     }
 
@@ -54,11 +53,15 @@ public:
     }
 
     HRESULT STDMETHODCALLTYPE Resize(const DXGI_SWAP_CHAIN_DESC1& desc) override {
-        const auto resize = [&] { for (const Ref<Resource>& buffer : buffers_) if (buffer->isOrHasViewHeldByProgram()) refuse("the buffers and their views must be released first", {named(buffer.get())}, DXGI_ERROR_INVALID_CALL);
+        return context().run([&] {
+            for (const Ref<Resource>& buffer : buffers_)
+                require(!buffer->isOrHasViewHeldByProgram(), "the buffers and their views must be released first",
+                        DXGI_ERROR_INVALID_CALL);
             const Ref<Resource> old = buffers_[0];
             allocate(desc);
-            unbindAsOutput(context().recorder(), *old); return S_OK; };
-return context().run(resize, {}, "ResizeBuffers");
+            unbindAsOutput(context().recorder(), *old);
+            return S_OK;
+        });
     }
 
     HRESULT STDMETHODCALLTYPE Present(const dxgi::PresentRequest& request) override {
@@ -78,7 +81,8 @@ return context().run(resize, {}, "ResizeBuffers");
                 [&] {
                     submit(request);
                     return S_OK;
-                }, {}, "Present");
+                },
+                "Present");
         });
     }
 
@@ -104,7 +108,7 @@ private:
         if (desc.Flags & DXGI_SWAP_CHAIN_FLAG_GDI_COMPATIBLE) info.misc = D3D11_RESOURCE_MISC_GDI_COMPATIBLE;
         if (desc.SwapEffect == DXGI_SWAP_EFFECT_DISCARD) info.swapUsage |= DXGI_USAGE_DISCARD_ON_PRESENT;
         if (readOnly) info.swapUsage |= DXGI_USAGE_READ_ONLY;
-        return makeResource(*device_, info, nullptr);
+        return makeResource(*device_.Get(), info, nullptr);
     }
 
     void allocate(const DXGI_SWAP_CHAIN_DESC1& desc) {
@@ -163,7 +167,7 @@ private:
     void submit(const dxgi::PresentRequest& request) {
         Recorder& recorder = context().recorder();
         const Size client = IsIconic(window_) ? Size{} : clientSize(window_);
-        Presenter::Frame frame{.window = window_, .source = request.source,
+        Presenter::Frame frame{.source = request.source,
                                .target =
                                    desc_.Scaling == DXGI_SCALING_NONE && !client.empty() ? request.source : client,
                                .background = request.background,
@@ -190,7 +194,7 @@ private:
         QueryPerformanceCounter(&statistics_.SyncQPCTime);
     }
 
-    Device* device_;
+    ComPtr<Device> device_;
     HWND window_;
     DXGI_SWAP_CHAIN_DESC1 desc_{};
     std::vector<Ref<Resource>> buffers_;
@@ -215,20 +219,8 @@ private:
     Device& device_;
 };
 
-class WineSwapDevice final : public ExtensionFor<dxgi::IWineSwapChainFactory> {
-public:
-    using ExtensionFor::ExtensionFor;
-
-    HRESULT STDMETHODCALLTYPE CreateSwapChain(IDXGIFactory* factory, HWND window, const DXGI_SWAP_CHAIN_DESC1* desc, const DXGI_SWAP_CHAIN_FULLSCREEN_DESC* fullscreen, IDXGIOutput* restrictTo, IDXGISwapChain1** swapChain) override {
-        return dxgi::createForeignSwapChain(factory, this, window, desc, fullscreen, restrictTo, swapChain);
-    }
-};
-
 } // namespace
 
-void addSwapInterface(Device& device) {
-device.extensions().add<SwapDevice>(device);
-device.extensions().add<WineSwapDevice>(&device);
-}
+void addSwapInterface(Device& device) { device.extensions().add<SwapDevice>(device); }
 
 } // namespace weft::d3d11

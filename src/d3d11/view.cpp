@@ -245,7 +245,7 @@ IUnknown* View::findInterface(REFIID iid) {
 
 template <class Desc>
 Ref<View> makeView(Device& device, ID3D11Resource* resource, const Desc* desc) {
-    Resource& viewed = required(ownedBy(device, unwrap<Resource>(resource)));
+    Resource& viewed = required(unwrap<Resource>(resource));
     return makeValidView(device, viewed,
                          desc ? readDesc(*desc) : wholeView(viewed.info(), kindOf(Desc{}.ViewDimension)));
 }

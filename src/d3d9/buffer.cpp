@@ -5,14 +5,13 @@ namespace {
 
 using command::MapMode;
 
-constexpr uint32_t kOverrunBytes = 64;
 constexpr uint32_t kRingBytes = 256 * 1024;
 constexpr uint32_t kMaxBufferBytes = 1U << 30;
 
 const BufferDesc& checked(const BufferDesc& desc, bool extended) {
     ensure(desc.size != 0, "a buffer cannot be empty");
     require(desc.size <= kMaxBufferBytes, "the buffer is too large", E_OUTOFMEMORY);
-    ensure(static_cast<DWORD>(desc.pool) < D3DPOOL_SCRATCH, "a buffer cannot be in this pool");
+    ensure(desc.pool < D3DPOOL_SCRATCH, "a buffer cannot be in this pool");
     ensure(desc.pool != D3DPOOL_MANAGED || !(extended || (desc.usage & D3DUSAGE_DYNAMIC)),
            "the managed pool is not for dynamic buffers or Direct3D 9Ex");
     ensure(!(desc.usage & (D3DUSAGE_RENDERTARGET | D3DUSAGE_DEPTHSTENCIL | D3DUSAGE_AUTOGENMIPMAP)),
@@ -28,10 +27,6 @@ Ref<raster::Resource> makeMappableBuffer(uint32_t bytes) {
 
 Buffer::Buffer(Backend& backend, const BufferDesc& desc)
     : OnBackend(backend), desc_(checked(desc, backend.extended)), resource_(makeMappableBuffer(desc.size)) {}
-
-Buffer::~Buffer() {
-    if (locks_ != 0 && shadow_.data) --backend().lockedShadowBuffers;
-}
 
 void Buffer::startShadow() {
     map(MapMode::ReadWrite);
@@ -54,9 +49,7 @@ std::byte* Buffer::lock(UINT offset, UINT size, DWORD flags) {
     if (locks_++ == 0 && shadow_.data) ++backend().lockedShadowBuffers;
     if (!shadow_.data) return map(MapMode::NoOverwrite) + offset;
     if (!(flags & D3DLOCK_READONLY)) {
-        // Programs write a little past the range. With NOOVERWRITE, what follows it may be in use.
-const uint64_t reach = uint64_t{offset} + size + (flags & D3DLOCK_NOOVERWRITE ? 0 : kOverrunBytes);
-const auto end = static_cast<uint32_t>(size == 0 ? desc_.size : std::min<uint64_t>(reach, desc_.size));
+        const uint32_t end = size == 0 ? desc_.size : offset + std::min(size, desc_.size - offset);
         const bool first = written_.empty();
         written_ = {first ? offset : std::min(offset, written_.left), 0, 0, std::max(end, written_.right), 1, 1};
         writeFlags_ = first ? flags : writeFlags_ & flags;
@@ -65,22 +58,10 @@ const auto end = static_cast<uint32_t>(size == 0 ? desc_.size : std::min<uint64_
 }
 
 void Buffer::unlock() {
-    if (locks_ == 0) return;
-    if (locks_ == 1 && shadow_.data) {
-        if (!listed_) backend().unlockedBuffers.emplace_back(this);
-        listed_ = true;
-        --backend().lockedShadowBuffers;
-    }
-    --locks_;
-}
-
-void Buffer::publishUnlocked(Backend& backend) {
-    for (std::vector<Ref<Buffer>>& list = backend.unlockedBuffers; !list.empty(); list.pop_back()) {
-        Buffer& buffer = *list.back();
-        buffer.publish();
-        buffer.listed_ = false;
-        if (buffer.locks_ == 0) buffer.written_ = {};
-    }
+    if (locks_ == 0 || --locks_ != 0 || !shadow_.data) return;
+    --backend().lockedShadowBuffers;
+    publish();
+    written_ = {};
 }
 
 void Buffer::publish() {
@@ -97,7 +78,7 @@ void Buffer::publish() {
 
 uint32_t UploadRing::append(const void* elements, uint32_t count, uint32_t elementSize) {
     const uint64_t bytes = uint64_t{count} * elementSize;
-    uint32_t first = used_ == 0 ? 0 : (used_ - 1) / elementSize + 1;
+    uint32_t first = (used_ + elementSize - 1) / elementSize;
     if (uint64_t{first} * elementSize + bytes > size_) {
         require(bytes <= kMaxBufferBytes, "the draw is too large", E_OUTOFMEMORY);
         const uint32_t wanted = std::max(kRingBytes, std::bit_ceil(static_cast<uint32_t>(bytes)));

@@ -2,16 +2,17 @@
 
 #include "d3d9/blitter.h"
 #include "d3d9/device.h"
+#include "platform/windows/process.h"
 
 namespace weft::d3d9 {
 
 /// The parts of a device. Its methods are added by a chain of classes, one for each job: DeviceState, DeviceResources,
 /// DeviceDrawing, DeviceTransfers and Device.
-class DeviceCore : public ComObject<RefCounted, IDirect3DDevice9Ex, IDirect3DDevice9>, public Lingering {
+class DeviceCore : public ComObject<LeakedAtExit<RefCounted>, IDirect3DDevice9Ex, IDirect3DDevice9> {
 public:
     explicit DeviceCore(const DeviceOrigin& origin)
         : ComObject(&origin.direct3d), origin_(origin),
-          backend_(*this, *this, origin.creation.BehaviorFlags, origin.extended, readSettings()) {
+          backend_(*this, origin.creation.BehaviorFlags, origin.extended) {
         state_.softwareProcessing = backend_.softwareOnly;
     }
 
@@ -21,13 +22,13 @@ protected:
     }
 
     template <class Body>
-    HRESULT call(const Body& body, const Subjects& subjects = {}, const char* name = __builtin_FUNCTION()) noexcept { return backend_.call(body, subjects, name); }
-template <class Body>
-HRESULT callQuickly(const Body& body, const char* name = __builtin_FUNCTION()) noexcept { return backend_.callQuickly(body, {}, name); }
+    HRESULT call(const Body& body, const char* name = __builtin_FUNCTION()) noexcept {
+        return backend_.call(body, name);
+    }
     /// The body of a method that only returns something.
     template <class Result, class Value>
     HRESULT get(Result* result, const Value& value, const char* name = __builtin_FUNCTION()) noexcept {
-        return call([&] { given(result) = value; }, {}, name);
+        return call([&] { given(result) = value; }, name);
     }
 
     [[nodiscard]] bool allowsSoftwareProcessing() const {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "d3d9/device_resources.h"
-#include "d3d9/draw_checks.h"
 
 namespace weft::d3d9 {
 
@@ -11,14 +10,13 @@ public:
     using DeviceResources::DeviceResources;
 
     HRESULT STDMETHODCALLTYPE SetRenderTarget(DWORD index, IDirect3DSurface9* target) final {
-        const auto body = [&] {
+        return call([&] {
             ensure(index < kRenderTargets && (target || index != 0), "there is no such target, or the first is null");
-            Surface* surface = unwrap<Surface>(backend_, target);
+            Surface* surface = target ? &surfaceOf(target, backend_) : nullptr;
             ensure(!surface || (surface->image().desc().usage & D3DUSAGE_RENDERTARGET),
                    "the surface is not a render target");
             setTarget(index, surface);
-};
-return call(body, {named(target)});
+        });
     }
     HRESULT STDMETHODCALLTYPE GetRenderTarget(DWORD index, IDirect3DSurface9** target) final {
         return call([&] {
@@ -28,13 +26,12 @@ return call(body, {named(target)});
         });
     }
     HRESULT STDMETHODCALLTYPE SetDepthStencilSurface(IDirect3DSurface9* target) final {
-        const auto body = [&] {
-            Surface* surface = unwrap<Surface>(backend_, target);
+        return call([&] {
+            Surface* surface = target ? &surfaceOf(target, backend_) : nullptr;
             ensure(!surface || (surface->image().desc().usage & D3DUSAGE_DEPTHSTENCIL),
                    "the surface is not a depth buffer");
             setDepthStencil(surface);
-};
-return call(body, {named(target)});
+        });
     }
     HRESULT STDMETHODCALLTYPE GetDepthStencilSurface(IDirect3DSurface9** target) final {
         return call([&] { return handOut(target, state_.depthStencil.get()) ? D3D_OK : D3DERR_NOTFOUND; });
@@ -46,7 +43,7 @@ return call(body, {named(target)});
     HRESULT STDMETHODCALLTYPE EndScene() final {
         return call([&] {
             ensure(std::exchange(inScene_, false), "no scene has begun");
-            if (!processIsExiting()) backend_.recorder.flush();
+            backend_.recorder.flush();
         });
     }
 
@@ -78,24 +75,17 @@ return call(body, {named(target)});
     }
 
     HRESULT STDMETHODCALLTYPE DrawPrimitive(D3DPRIMITIVETYPE type, UINT first, UINT primitives) final {
-        return call([&] { 
-const uint32_t count = vertexCount(type, primitives);
-check("DrawPrimitive", {.first = first, .count = count});
-pipeline_.draw(type, first, count); });
+        return call([&] { pipeline_.draw(type, first, vertexCount(type, primitives)); });
     }
     HRESULT STDMETHODCALLTYPE DrawIndexedPrimitive(D3DPRIMITIVETYPE type, INT baseVertex, UINT /*leastIndex*/,
                                                    UINT /*vertices*/, UINT first, UINT primitives) final {
-        return call([&] { 
-const uint32_t count = vertexCount(type, primitives);
-check("DrawIndexedPrimitive", {.indexed = true, .first = first, .count = count});
-pipeline_.drawIndexed(type, baseVertex, first, count); });
+        return call([&] { pipeline_.drawIndexed(type, baseVertex, first, vertexCount(type, primitives)); });
     }
     HRESULT STDMETHODCALLTYPE DrawPrimitiveUP(D3DPRIMITIVETYPE type, UINT primitives, const void* vertices,
                                               UINT stride) final {
         return call([&] {
             takeFirstStream(vertices, stride);
-            check("DrawPrimitiveUP", {.fromMemory = true, .count = primitives});
-pipeline_.drawFromMemory(type, vertexCount(type, primitives), vertices, stride);
+            pipeline_.drawFromMemory(type, vertexCount(type, primitives), vertices, stride);
             values_.streams[0].stride = 0;
         });
     }
@@ -107,8 +97,7 @@ pipeline_.drawFromMemory(type, vertexCount(type, primitives), vertices, stride);
                    "the indices are missing or of no known format");
             takeFirstStream(vertices, stride);
             state_.bind(kIndicesSlot, nullptr);
-            check("DrawIndexedPrimitiveUP", {.fromMemory = true, .indexed = true, .count = primitives});
-pipeline_.drawIndexedFromMemory(type, vertexCount(type, primitives),
+            pipeline_.drawIndexedFromMemory(type, vertexCount(type, primitives),
                                             {indices, format, vertices, stride, leastIndex, count});
             values_.streams[0].stride = 0;
         });
@@ -117,9 +106,9 @@ pipeline_.drawIndexedFromMemory(type, vertexCount(type, primitives),
     HRESULT STDMETHODCALLTYPE ProcessVertices(UINT first, UINT firstTarget, UINT count, IDirect3DVertexBuffer9* buffer,
                                               IDirect3DVertexDeclaration9* declaration, DWORD /*flags*/) final {
         return call([&] {
-            auto& target = given(unwrap<VertexBuffer>(backend_, buffer));
+            auto& target = static_cast<VertexBuffer&>(given(buffer));
             processVertices(blitter_, values_.viewport, first, count,
-                            declaration ? unwrap<Declaration>(backend_, declaration)->elements()
+                            declaration ? static_cast<Declaration*>(declaration)->elements()
                                         : elementsOf(target.desc().fvf),
                             target, firstTarget);
         });
@@ -174,13 +163,7 @@ protected:
     }
 
 private:
-    void check(const char* name, CheckedDraw draw) const {
-    if (!backend_.debug) [[likely]] return;
-    draw.inScene = inScene_;
-    checkDraw(state_, draw, {name, backend_.debug.get()});
-}
-
-[[nodiscard]] std::vector<Rect> clearedAreas(DWORD count, const D3DRECT* rects) const {
+    [[nodiscard]] std::vector<Rect> clearedAreas(DWORD count, const D3DRECT* rects) const {
         const Rect limit = state_.drawnArea();
         std::vector<Rect> areas;
         if (!rects) areas.push_back(limit);

@@ -27,14 +27,6 @@ void WINAPI D3DPERF_SetRegion(D3DCOLOR /*color*/, const WCHAR* /*name*/) {}
 int WINAPI DebugSetLevel() { return 0; }
 void WINAPI DebugSetMute() {}
 int WINAPI Direct3D9EnableMaximizedWindowedModeShim(BOOL /*enable*/) { return 0; }
-// Windows' compatibility shims call these by ordinal, to choose among ways of presenting that Weft does not have.
-void WINAPI Direct3D9ForceHybridEnumeration(UINT /*mode*/) {}
-void WINAPI Direct3D9SetMaximizedWindowedModeShim(BOOL /*persist*/, BOOL /*enable*/) {}
-int WINAPI Direct3D9SetSwapEffectUpgradeShim(BOOL /*enable*/) { return 0; }
-void WINAPI Direct3D9Force9On12(UINT /*mode*/) {}
-void WINAPI Direct3D9SetMaximizedWindowHwndOverride(BOOL /*enable*/) {}
-void WINAPI Direct3D9SetVendorIDLieFor9On12(BOOL /*enable*/) {}
-
 // These two are called back by a processor vendor's geometry pipeline, which is never loaded.
 void WINAPI PSGPError(void* /*pipeline*/, UINT /*error*/, UINT /*detail*/) {}
 void WINAPI PSGPSampleTexture(void* /*pipeline*/, UINT /*sampler*/, float* /*coordinates*/, UINT /*count*/,

@@ -10,7 +10,8 @@ legacy::Shader parse(const DWORD* tokens) {
     try {
         return legacy::parse({reinterpret_cast<const uint32_t*>(&given(tokens)), kMaxTokens});
     } catch (const shader::InvalidShader& fault) {
-        refuse((std::string("the shader is not valid: ") + fault.what()).c_str(), D3DERR_INVALIDCALL);
+        report(fault.what(), D3DERR_INVALIDCALL, "a shader");
+        refuse("the shader is not valid", D3DERR_INVALIDCALL);
     }
 }
 
