@@ -12,3 +12,4 @@ add_subdirectory(tests)
 # The tests do not need these, so they are built only when a script or a user asks for one of their targets.
 add_subdirectory(samples EXCLUDE_FROM_ALL)
 add_subdirectory(bench EXCLUDE_FROM_ALL)
+add_subdirectory(tools EXCLUDE_FROM_ALL)

@@ -27,4 +27,6 @@ if(WIN32)
         add_test(NAME ${dll}_imports COMMAND ${CMAKE_COMMAND} -DOBJDUMP=${CMAKE_OBJDUMP} -DDLL=$<TARGET_FILE:${dll}>
                                              -P ${PROJECT_SOURCE_DIR}/cmake/check_imports.cmake)
     endforeach()
+else()
+    add_subdirectory(tools)
 endif()

@@ -1,10 +1,13 @@
 #include "kit/image.h"
 
+#include <gsl/narrow>
 #include <gsl/util>
 #include <stb_image.h>
 #include <stb_image_write.h>
 
 #include <cstring>
+#include <fstream>
+#include <sstream>
 #include <stdexcept>
 
 namespace kit {
@@ -26,18 +29,36 @@ Image Image::halved() const {
     });
 }
 
-void writePng(const Image& image, const std::string& path) {
+std::string encodePng(const Image& image) {
     const std::vector<glm::vec<3, uint8_t>> opaque(image.pixels.begin(), image.pixels.end());
-    if (stbi_write_png(path.c_str(), image.size.x, image.size.y, 3, opaque.data(), 0) == 0)
+    std::string bytes;
+    const auto append = [](void* to, void* data, int size) {
+        static_cast<std::string*>(to)->append(static_cast<const char*>(data), size);
+    };
+    if (stbi_write_png_to_func(append, &bytes, image.size.x, image.size.y, 3, opaque.data(), 0) == 0)
+        throw std::bad_alloc();
+    return bytes;
+}
+
+Image decodePng(const std::string& bytes, const std::string& name) {
+    const auto* start = reinterpret_cast<const stbi_uc*>(bytes.data());
+    const int length = gsl::narrow<int>(bytes.size());
+    // Reading it as 8 bits would hide differences.
+    if (stbi_is_16_bit_from_memory(start, length)) throw std::runtime_error(name + " has 16 bits a channel, not 8");
+    ivec2 size{};
+    stbi_uc* data = stbi_load_from_memory(start, length, &size.x, &size.y, nullptr, 4);
+    if (!data) throw std::runtime_error("cannot read " + name + " as a PNG");
+    const auto release = gsl::finally([data] { stbi_image_free(data); });
+    return {size, data, size.x * sizeof(Pixel)};
+}
+
+void writePng(const Image& image, const std::string& path) {
+    if (!(std::ofstream(path, std::ios::binary) << encodePng(image) << std::flush))
         throw std::runtime_error("cannot write " + path);
 }
 
 Image readPng(const std::string& path) {
-    ivec2 size{};
-    stbi_uc* data = stbi_load(path.c_str(), &size.x, &size.y, nullptr, 4);
-    if (!data) throw std::runtime_error("cannot read " + path);
-    const auto release = gsl::finally([data] { stbi_image_free(data); });
-    return {size, data, size.x * sizeof(Pixel)};
+    return decodePng((std::ostringstream() << std::ifstream(path, std::ios::binary).rdbuf()).str(), path);
 }
 
 } // namespace kit

@@ -42,7 +42,10 @@ Image paint(ivec2 size, Function colourAt) {
     return image;
 }
 
-/// The file is opaque: alpha is dropped. Both throw std::runtime_error.
+/// A file that these make is opaque: alpha is dropped. They throw std::runtime_error, in which `name` stands for the
+/// bytes.
+std::string encodePng(const Image& image);
+Image decodePng(const std::string& bytes, const std::string& name);
 void writePng(const Image& image, const std::string& path);
 Image readPng(const std::string& path);
 

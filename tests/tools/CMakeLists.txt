@@ -1,0 +1,6 @@
+add_executable(weft_tool_tests compare_test.cpp)
+target_link_libraries(weft_tool_tests PRIVATE weft_comparison weft_catch_main)
+add_test(NAME tools COMMAND weft_tool_tests)
+
+add_dependencies(weft_tool_tests weft_settings_page)
+add_test(NAME settings_page COMMAND weft_settings_page check ${PROJECT_SOURCE_DIR}/docs/settings.md)
