@@ -1,6 +1,7 @@
 // Times one scene on whichever Direct3D the program finds.
 //
-//   PROGRAM --scene NAME [--size WxH] [--scale FACTOR] [--frames N] [--warm-up N] [--output FOLDER] [--measure WHAT]
+//   PROGRAM --scene NAME [--size WxH] [--scale FACTOR] [--frames N] [--warm-up N] [--seconds BUDGET]
+//           [--output FOLDER] [--measure WHAT]
 //
 // WHAT is `frames`, or `starts`: each frame is then a new process, timed from its creation to its first pixels.
 // Writes the last frame to FOLDER/NAME.png, and adds a line to FOLDER/NAME.times: the process's peak memory in MiB,
@@ -29,26 +30,47 @@ float secondsAt(int framesToGo) {
     return static_cast<float>((kRate + kLoop - framesToGo % kLoop) % kLoop) / kRate;
 }
 
-/// As in a game, one frame is in flight while the next is recorded. A frame's time runs from the arrival of the
-/// previous frame's pixels to the arrival of its own. The last timed frame is left in slot 0.
-std::vector<double> timeFrames(Player& player, int warmUp, int frames) {
-    using Clock = std::chrono::steady_clock;
-    const auto submit = [&](int framesToGo) { player.submit(secondsAt(framesToGo), framesToGo & 1); };
+using Clock = std::chrono::steady_clock;
+using Seconds = std::chrono::duration<double>;
+
+struct Length {
+    int warmUp;
+    int frames;
+    Seconds budget; ///< Cuts each of the two short, though never to less than one frame of warm-up and two timed.
+};
+
+struct Run {
     std::vector<double> milliseconds;
-    Clock::time_point previousArrival;
-    submit(warmUp + frames - 1);
-    for (int framesToGo = warmUp + frames - 1; framesToGo >= 0; --framesToGo) {
-        submit(framesToGo - 1);
-        player.wait(framesToGo & 1);
+    int slot = 0; ///< Has the last timed frame.
+};
+
+/// As in a game, one frame is in flight while the next is recorded. A frame's time runs from the arrival of the
+/// previous frame's pixels to the arrival of its own.
+Run timeFrames(Player& player, Length length) {
+    Run run;
+    Clock::time_point previousArrival = Clock::now();
+    Seconds spent{};
+    Seconds latest{};
+    int framesToGo = length.warmUp + length.frames - 1;
+    player.submit(secondsAt(framesToGo), run.slot);
+    for (;; run.slot ^= 1) {
+        const bool timed = framesToGo < length.frames;
+        const bool overBudget = spent > length.budget || latest > 4 * length.budget;
+        const int next = overBudget ? std::min(framesToGo - 1, timed ? 0 : length.frames - 1) : framesToGo - 1;
+        player.submit(secondsAt(next), run.slot ^ 1);
+        player.wait(run.slot);
         const Clock::time_point arrival = Clock::now();
-        const std::chrono::duration<double, std::milli> elapsed = arrival - std::exchange(previousArrival, arrival);
-        if (framesToGo < frames) milliseconds.push_back(elapsed.count());
+        latest = arrival - std::exchange(previousArrival, arrival);
+        spent = next == length.frames - 1 ? Seconds() : spent + latest;
+        if (timed) run.milliseconds.push_back(1000 * latest.count());
+        if (framesToGo == 0) break;
+        framesToGo = next;
     }
-    player.wait(1);
-    return milliseconds;
+    player.wait(run.slot ^ 1);
+    return run;
 }
 
-double timeFirstFrame(Player& player) {
+Run timeFirstFrame(Player& player) {
     player.submit(secondsAt(0), 0);
     player.wait(0);
     FILETIME now;
@@ -56,7 +78,7 @@ double timeFirstFrame(Player& player) {
     FILETIME unused;
     GetSystemTimePreciseAsFileTime(&now);
     GetProcessTimes(GetCurrentProcess(), &creation, &unused, &unused, &unused);
-    return static_cast<double>(std::bit_cast<int64_t>(now) - std::bit_cast<int64_t>(creation)) / 1e4;
+    return {{static_cast<double>(std::bit_cast<int64_t>(now) - std::bit_cast<int64_t>(creation)) / 1e4}};
 }
 
 /// Runs this program again, to time its first frame. Wine itself is up by then, as Windows would be.
@@ -89,21 +111,22 @@ int runBenchmark(int argumentCount, char** arguments, std::unique_ptr<Player> (*
     return runProgram(argumentCount, arguments, [&](Options& options) {
         const Request request{options.text("scene"), options.size({1280, 720}), options.number("scale", 1, 0.01F, 100)};
         const std::string stem = options.text("output", ".") + '/' + request.scene;
-        const int frames = options.count("frames", 10, 2, 100'000);
-        const int warmUp = options.count("warm-up", 3, 1, 100'000);
+        const Length length{options.count("warm-up", 3, 1, 100'000), options.count("frames", 10, 2, 100'000),
+                            Seconds(options.number("seconds", 1e6F, 0.01F, 1e6F))};
         const std::string measure = options.text("measure", "frames");
         options.finish();
 
         if (measure == "starts") {
-            for (int i = 0; i < frames; ++i) startAgain();
+            const Clock::time_point start = Clock::now();
+            for (int i = 0; i < length.frames && Clock::now() - start < length.budget; ++i) startAgain();
             return EXIT_SUCCESS;
         }
         if (measure != "frames" && measure != "this-start")
             throw std::runtime_error("--measure must be frames or starts");
         const std::unique_ptr<Player> player = makePlayer(request);
-        appendResults(stem + ".times",
-                      measure == "frames" ? timeFrames(*player, warmUp, frames) : std::vector{timeFirstFrame(*player)});
-        writePng(player->image(0), stem + ".png");
+        const Run run = measure == "frames" ? timeFrames(*player, length) : timeFirstFrame(*player);
+        appendResults(stem + ".times", run.milliseconds);
+        writePng(player->image(run.slot), stem + ".png");
         return EXIT_SUCCESS;
     });
 }

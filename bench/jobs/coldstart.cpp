@@ -1,5 +1,5 @@
 // 40 spheres, each with a pixel shader of its own and little else to prepare. scripts/bench times this from the
-// creation of the process to its first pixels, with the peers' shader caches off.
+// creation of the process to its first pixels, with the peers' shader caches off, and as `warmstart` with them filled.
 
 #include "world.h"
 
@@ -42,7 +42,8 @@ private:
     std::vector<Pipeline> materials_;
 };
 
-const Registration<ColdStartScene> kRegistration("coldstart");
+const Registration<ColdStartScene> kCold("coldstart");
+const Registration<ColdStartScene> kWarm("warmstart");
 
 } // namespace
 } // namespace bench

@@ -6,8 +6,20 @@
 #include <sstream>
 
 namespace bench {
+namespace {
 
-std::optional<Timing> readTiming(const std::filesystem::path& path) {
+namespace fs = std::filesystem;
+
+// Rasterizers may differ in filter weights and in the choice of mipmap level, and by a pixel along an edge.
+constexpr int kOutlierLevels = 16;
+
+struct Tolerance {
+    double outlierPercent = 0.5;
+    double meanLevels = 1;
+};
+
+/// From a file with a line for each process: its peak memory, then its frame times. Nothing if there are none.
+std::optional<Timing> readTiming(const fs::path& path) {
     std::vector<double> smoothed;
     double peakMemory = 0;
     std::ifstream file(path);
@@ -26,17 +38,76 @@ std::optional<Timing> readTiming(const std::filesystem::path& path) {
                   peakMemory};
 }
 
-Difference compare(const kit::Image& one, const kit::Image& other) {
-    if (one.size != other.size) throw std::runtime_error("the pictures differ in size");
-    double total = 0;
-    double outliers = 0;
-    for (size_t i = 0; i < one.pixels.size(); ++i) {
-        const glm::ivec3 gap = glm::abs(glm::ivec3(one.pixels[i]) - glm::ivec3(other.pixels[i]));
-        total += gap.r + gap.g + gap.b;
-        if (std::max({gap.r, gap.g, gap.b}) > Difference::kOutlier) ++outliers;
+/// A real program may bring its own.
+Tolerance readTolerance(const fs::path& path) {
+    Tolerance tolerance;
+    if (std::ifstream file(path); file) file >> tolerance.outlierPercent >> tolerance.meanLevels;
+    return tolerance;
+}
+
+void consider(Result& result, const std::string& other, const compare::Difference& difference, Tolerance tolerance) {
+    const bool agrees = difference.mean <= tolerance.meanLevels && difference.percent <= tolerance.outlierPercent;
+    const bool closer = std::pair(!agrees, difference.mean) < std::pair(!result.agrees, result.difference.mean);
+    if (!result.closest.empty() && !closer) return;
+    result.closest = other;
+    result.difference = difference;
+    result.agrees = agrees;
+}
+
+} // namespace
+
+const Result* Scene::on(std::string_view backend) const {
+    const auto found = std::ranges::find(results, backend, &Result::backend);
+    return found == results.end() ? nullptr : &*found;
+}
+
+const Result* Scene::fasterPeer() const {
+    const Result* faster = nullptr;
+    for (const Result& result : results) {
+        if (result.backend == kWeft || !result.agrees) continue;
+        if (!faster || result.timing->median < faster->timing->median) faster = &result;
     }
-    const auto pixels = static_cast<double>(one.pixels.size());
-    return {total / (3 * pixels), 100 * outliers / pixels};
+    return faster;
+}
+
+std::optional<double> Scene::ratio() const {
+    const Result* weft = on(kWeft);
+    const Result* peer = fasterPeer();
+    if (!weft || !weft->agrees || !peer) return std::nullopt;
+    return peer->timing->median / weft->timing->median;
+}
+
+Scene readScene(const fs::path& folder, const std::string& name, const std::vector<std::string>& justRun) {
+    Scene scene{.name = name, .windowSystem = readTiming(folder / kWeft / (name + ".window"))};
+    std::vector<kit::Image> pictures;
+    for (const std::string backend : {kWeft.data(), "dxvk", "wined3d"}) {
+        const std::string stem = (folder / backend / name).string();
+        Result result{backend, std::ranges::count(justRun, backend) == 0, readTiming(stem + ".times")};
+        if (result.earlier && !result.timing) continue;
+        const kit::Image picture = result.timing ? kit::readPng(stem + ".png") : kit::Image();
+        const Tolerance tolerance = readTolerance(stem + ".tolerance");
+        for (size_t i = 0; i < pictures.size(); ++i) {
+            Result& other = scene.results[i];
+            if (!result.timing || !other.timing) continue;
+            const compare::Difference difference = compare::measure(pictures[i], picture, kOutlierLevels);
+            consider(result, other.backend, difference, tolerance);
+            consider(other, result.backend, difference, tolerance);
+        }
+        pictures.push_back(picture);
+        scene.results.push_back(std::move(result));
+    }
+    return scene;
+}
+
+std::optional<double> geometricMean(const std::vector<Scene>& scenes) {
+    double product = 1;
+    int count = 0;
+    for (const Scene& scene : scenes) {
+        product *= scene.ratio().value_or(1);
+        count += scene.ratio() ? 1 : 0;
+    }
+    if (count == 0) return std::nullopt;
+    return std::pow(product, 1.0 / count);
 }
 
 } // namespace bench
