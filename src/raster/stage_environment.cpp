@@ -44,7 +44,7 @@ std::array<Float, 2> samplePosition(Builder& builder, Int samples, Int index) {
 
 bool hasTightLoop(const shader::Program& program) {
     // Beyond these, compiling twice the code takes too long.
-    constexpr size_t kMostInstructions = 1000;
+    constexpr ptrdiff_t kMostInstructions = 1000;
     constexpr ptrdiff_t kMostSamples = 8;
     bool found = false;
     ptrdiff_t samples = 0;
@@ -54,8 +54,10 @@ bool hasTightLoop(const shader::Program& program) {
         found = found || (instruction.opcode == Opcode::Endloop && samples - samplesBeforeLoop <= 1);
         samples += std::ranges::count(instruction.operands, File::Sampler, &Operand::file);
     }
+    const ptrdiff_t moves = std::ranges::count(program.instructions, Opcode::Mov, &Instruction::opcode);
     // 32-bit code has too few registers for it.
-    return found && samples <= kMostSamples && program.instructions.size() <= kMostInstructions && sizeof(void*) == 8;
+    return found && samples <= kMostSamples && std::ssize(program.instructions) - moves <= kMostInstructions &&
+           sizeof(void*) == 8;
 }
 
 StageEnvironment::StageEnvironment(Builder& builder, const BoundShader& shader, Pointer slots,
