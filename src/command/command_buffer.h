@@ -26,8 +26,11 @@ public:
         Command* command = new (commands_.allocate<Typed>(1)) Typed{{call, nullptr}, run};
         *std::exchange(end_, &command->next) = command;
     }
-    void replay(Replayer& replayer) const {
-        for (const Command* command = first_; command; command = command->next) command->run(*command, replayer);
+    /// Calls `visit(run)` for each command, where `run(Replayer&)` does it.
+    template <class Visit>
+    void forEach(Visit visit) const {
+        for (const Command* command = first_; command; command = command->next)
+            visit([command](Replayer& replayer) { command->run(*command, replayer); });
     }
     [[nodiscard]] bool empty() const { return first_ == nullptr; }
 

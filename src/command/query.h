@@ -31,7 +31,7 @@ private:
     std::atomic<uint64_t> endsFinished_{0};
     QueryResult result_;
 
-    uint64_t endsReplayed_ = 0;
+    uint64_t endStep_ = 0; ///< The serial number of the step with the latest end that was replayed.
     bool counting_ = false;
     std::optional<raster::Statistics> start_;
 };

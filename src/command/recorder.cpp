@@ -17,6 +17,10 @@ using namespace raster;
 constexpr uint64_t kWeightToStream = 32768;
 constexpr size_t kBytesToStream = size_t{4} << 20;
 constexpr uint32_t kCommandWeight = 32;
+/// Replaying more than this is not quick.
+constexpr uint64_t kLightWeight = 1024;
+/// Commands keep resources alive, so a program that never flushes is flushed whenever it has created this much.
+constexpr uint64_t kBytesToReclaim = sizeof(void*) == 8 ? 256 << 20 : 64 << 20;
 /// An update of this size is read straight from the program's memory if there is no drawing to wait for, and one of the
 /// next size in any case.
 constexpr uint64_t kBytesWorthWaiting = 256 << 10;
@@ -25,16 +29,14 @@ constexpr uint64_t kMostBytesKept = 16 << 20;
 } // namespace
 
 Recorder::Recorder() : buffer_(makeRef<CommandBuffer>()) {}
-Recorder::Recorder(Queue& queue) : queue_(&queue), buffer_(makeRef<CommandBuffer>()) {}
+Recorder::Recorder(Queue& queue)
+    : queue_(&queue), buffer_(makeRef<CommandBuffer>()), createdBytes_(Resource::bytesCreated()) {}
 
 Recorder::~Recorder() {
     if (!queue_) return;
     try {
         // What it recorded may be in a resource that another device shares.
-        const Ticket last = buffer_->empty() ? queue_->nextTicket() - 1 : queue_->nextTicket();
-        flushUpTo(last, Queue::Urgency::Wait);
-        queue_->wait(last);
-        queue_->releaseFinished();
+        await(buffer_->empty() ? queue_->nextTicket() - 1 : queue_->nextTicket());
     } catch (const std::bad_alloc&) {
         queue_->fail();
     }
@@ -50,7 +52,19 @@ void Recorder::addWork(uint32_t weight, const Run& run) {
 
 void Recorder::noteWork(uint32_t weight) {
     weight_ += uint64_t{weight} + kCommandWeight;
-    if (queue_ && (weight_ >= kWeightToStream || buffer_->bytes() >= kBytesToStream)) submit(Queue::Urgency::Stream);
+    if (queue_ && (weight_ >= kWeightToStream || buffer_->bytes() >= kBytesToStream ||
+                   Resource::bytesCreated() - createdBytes_ >= kBytesToReclaim))
+        stream();
+}
+
+void Recorder::stream() noexcept {
+    try {
+        if (Resource::bytesCreated() - createdBytes_ < kBytesToReclaim) return submit(Queue::Urgency::Stream);
+        submit(Queue::Urgency::Flush);
+        await(std::exchange(reclaimed_, flushed_));
+    } catch (const std::bad_alloc&) {
+        // The next command tries again.
+    }
 }
 
 template <class T>
@@ -185,8 +199,7 @@ void Recorder::updateInPlace(Resource& target, uint32_t subresource, const Box& 
     addWork(0, [&target, subresource, box, lent](Replayer& replayer) {
         if (lent->data) raster::update(replayer.schedule(), target, subresource, box, *lent);
     });
-    flushUpTo(ticket, Queue::Urgency::Wait);
-    queue_->wait(ticket);
+    await(ticket);
 }
 
 void Recorder::generateMips(View& view) {
@@ -217,8 +230,10 @@ void Recorder::resolve(Resource& target, uint32_t targetSubresource, Resource& s
 
 void Recorder::rename(Resource& resource, Storage& storage, bool keepContents) {
     keepAlive(&resource);
-    const auto [block, data] = buffer_->allocate(resource.layout().size());
-    if (keepContents) std::memcpy(data, storage.data, resource.layout().size());
+    // Games write a little past what they map.
+    const size_t size = resource.layout().size();
+    const auto [block, data] = buffer_->allocate(size + (size <= 256 ? 16 : 64));
+    if (keepContents) std::memcpy(data, storage.data, size);
     buffer_->add([&resource, owner = block, start = data, frozen = !queue_](Replayer& replayer) {
         replayer.schedule().rename(resource, owner, start, frozen);
     });
@@ -242,7 +257,7 @@ std::optional<Pixels> Recorder::map(Resource& resource, uint32_t subresource, Ma
 
     Resource::Recorded& recorded = resource.recorded();
     if (mode == MapMode::Discard) {
-        if (buffer_->bytes() >= kBytesToStream) submit(Queue::Urgency::Stream);
+        if (buffer_->bytes() >= kBytesToStream) stream();
         rename(resource, recorded.storage, false);
         return layout.pixels(recorded.storage.data, subresource);
     }
@@ -251,10 +266,9 @@ std::optional<Pixels> Recorder::map(Resource& resource, uint32_t subresource, Ma
         const Ticket ticket = recorded.bindable       ? everything
                               : mode == MapMode::Read ? recorded.lastWrite
                                                       : recorded.lastUse;
-        flushUpTo(ticket, mayWait ? Queue::Urgency::Wait : Queue::Urgency::Flush);
+        if (!mayWait) flushUpTo(ticket, Queue::Urgency::Flush);
         if (!mayWait && !queue_->finished(ticket)) return std::nullopt;
-        queue_->wait(ticket);
-        queue_->releaseFinished();
+        await(ticket);
     }
     if (mode != MapMode::Read && recorded.storage.frozen) rename(resource, recorded.storage, true);
     if (mode != MapMode::Read && recorded.bindable && format::info(resource.desc().format).blockWidth > 1) {
@@ -275,6 +289,7 @@ void Recorder::end(Query& query) {
     buffer_->add([&query](Replayer& replayer) { replayer.end(query); });
     std::erase(openQueries_, &query);
     noteEnd(query);
+    noteWork(0);
 }
 
 void Recorder::noteEnd(Query& query) {
@@ -300,8 +315,13 @@ void Recorder::execute(const CommandBuffer& list, bool keepState) {
 }
 
 void Recorder::submit(Queue::Urgency urgency) {
+    queue_->reserve();
     const Ticket ticket = queue_->submit(startBuffer(), urgency);
-    if (urgency != Queue::Urgency::Stream) flushed_ = ticket;
+    if (urgency != Queue::Urgency::Stream) {
+        flushed_ = ticket;
+        createdBytes_ = Resource::bytesCreated();
+    }
+    awaitsFlushes_ = false;
     if (std::exchange(hasDrawing_, false)) lastDrawing_ = ticket;
 }
 
@@ -309,19 +329,34 @@ void Recorder::flushUpTo(Ticket ticket, Queue::Urgency urgency) {
     if (flushed_ < ticket && !queue_->finished(ticket)) submit(urgency);
 }
 
+void Recorder::await(Ticket ticket) {
+    if (ticket == flushed_ && buffer_->empty()) awaitsFlushes_ = true;
+    flushUpTo(ticket, Queue::Urgency::Wait);
+    queue_->await(ticket);
+}
+
+Queue::Urgency Recorder::urgencyIfAwaited() const {
+    return weight_ <= kLightWeight ? Queue::Urgency::Soon : Queue::Urgency::Flush;
+}
+
+void Recorder::endFrame() {
+    trace::endFrame();
+    buffer_->add([](Replayer& replayer) { replayer.endFrame(); });
+}
+
 Ticket Recorder::flush() {
-    if (!buffer_->empty() || flushed_ + 1 < queue_->nextTicket()) submit(Queue::Urgency::Flush);
+    if (!buffer_->empty() || flushed_ + 1 < queue_->nextTicket())
+        submit(awaitsFlushes_ ? urgencyIfAwaited() : Queue::Urgency::Flush);
     queue_->releaseFinished();
     return flushed_;
 }
 
 std::optional<QueryResult> Recorder::poll(Query& query) {
     const auto ready = [&] { return query.endsFinished_.load(std::memory_order_acquire) == query.endsRecorded_; };
-    if (!ready()) {
-        flushUpTo(query.ticket_, Queue::Urgency::Flush);
-        // Programs poll in a tight loop, on a core that a worker needs.
-        std::this_thread::yield();
-    }
+    if (query.ticket_ == flushed_ && buffer_->empty()) awaitsFlushes_ = true;
+    if (!ready()) flushUpTo(query.ticket_, urgencyIfAwaited());
+    // Programs poll in a tight loop, on a core that a worker needs.
+    if (!ready()) std::this_thread::yield();
     return ready() ? std::optional(query.result_) : std::nullopt;
 }
 

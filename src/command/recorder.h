@@ -123,6 +123,8 @@ public:
 
     // For the immediate recorder.
 
+    /// Marks the end of a frame, for Queue::lastFrame and the trace.
+    void endFrame();
     /// Starts all recorded work, and returns the ticket that is finished when that work is.
     Ticket flush();
     /// The result of the query's latest end, if it is ready. Never waits; starts the work if it has not been started.
@@ -157,8 +159,13 @@ private:
     /// Starts a new buffer, which keeps what is bound alive, and returns the old one.
     Ref<CommandBuffer> startBuffer();
     void submit(Queue::Urgency urgency);
+    /// Hands the commands over if they are worth it. If memory is short, they stay for later.
+    void stream() noexcept;
     /// Makes sure that the work up to a ticket gets finished without further commands.
     void flushUpTo(Ticket ticket, Queue::Urgency urgency);
+    void await(Ticket ticket);
+    /// How to flush what the program is likely to wait for next.
+    [[nodiscard]] Queue::Urgency urgencyIfAwaited() const;
 
     ContextState state_;
     Queue* queue_ = nullptr;
@@ -167,6 +174,9 @@ private:
     Ticket flushed_ = 0;
     bool hasDrawing_ = false; ///< The buffer has a draw, a dispatch or a list.
     Ticket lastDrawing_ = 0;
+    bool awaitsFlushes_ = false;      ///< The program waited for the latest flush, and recorded nothing meanwhile.
+    uint64_t createdBytes_ = 0;       ///< Resource::bytesCreated at the latest flush.
+    Ticket reclaimed_ = 0;            ///< The latest that was flushed to free the resources which it keeps alive.
     std::vector<Query*> openQueries_; ///< Of a deferred recorder.
     /// Spares most commands the atomic count of the objects that they name.
     std::array<const RefCounted*, 1024> recentlyKept_{};

@@ -21,17 +21,28 @@ void Replayer::clearState() {
     renderer_.noteChanges(raster::kChangedEverything);
 }
 
+void Replayer::replay(const CommandBuffer& buffer) noexcept {
+    raster::Workers& workers = schedule().workers();
+    buffer.forEach([&](const auto& run) {
+        try {
+            if (!workers.lost()) run(*this);
+        } catch (...) {
+            workers.absorbException();
+            renderer_.recover();
+        }
+    });
+}
+
 void Replayer::execute(const CommandBuffer& list) {
     clearState();
-    list.replay(*this);
+    replay(list);
     clearState();
 }
 
 bool Replayer::predicateSkips() {
     const Query& query = *state_.predication.predicate;
-    if (query.endsReplayed_ == 0) return false;
-    if (query.endsFinished_ != query.endsReplayed_) schedule().retire();
-    if (query.endsFinished_ != query.endsReplayed_) schedule().finish();
+    if (query.endStep_ == 0) return false;
+    if (query.endStep_ > awaitedStep_) schedule().finishUpTo(awaitedStep_ = query.endStep_);
     return query.isTrue(query.result_) == state_.predication.value;
 }
 
@@ -73,8 +84,7 @@ void Replayer::copyCounter(raster::Resource& target, uint32_t offset, raster::Vi
 
 void Replayer::setMinLevel(raster::Resource& texture, float level) {
     if (texture.replayed().minLevel == level) return;
-    if (schedule().passUses(texture)) schedule().submit();
-    schedule().retire();
+    schedule().waitForUsers(texture);
     texture.replayed().minLevel = level;
     renderer_.noteChanges(raster::kChangedEverything);
 }
@@ -83,21 +93,39 @@ void Replayer::begin(Query& query) {
     if (!std::exchange(query.counting_, true)) ++countingQueries_;
     renderer_.setCounting(true);
     schedule().add(
-        {[](void* subject, const raster::Statistics& total) { static_cast<Query*>(subject)->start_ = total; }, &query});
+        {[](void* subject, const raster::Statistics& total) noexcept { static_cast<Query*>(subject)->start_ = total; },
+         &query});
 }
 
 void Replayer::end(Query& query) {
     if (std::exchange(query.counting_, false)) --countingQueries_;
     renderer_.setCounting(countingQueries_ > 0);
-    ++query.endsReplayed_;
-    const auto finish = [](void* subject, const raster::Statistics& total) {
+    const auto finish = [](void* subject, const raster::Statistics& total) noexcept {
         Query& ended = *static_cast<Query*>(subject);
         ended.result_.counts = total;
         ended.result_.counts -= std::exchange(ended.start_, std::nullopt).value_or(total);
         ended.result_.timestamp = std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
         ended.endsFinished_.fetch_add(1, std::memory_order_release);
     };
-    schedule().add({finish, &query});
+    query.endStep_ = schedule().add({finish, &query});
+}
+
+void Replayer::endFrame() {
+    ++schedule().pass().activity().frames;
+    const auto finish = [](void* subject, const raster::Statistics& /*total*/) noexcept {
+        Replayer& self = *static_cast<Replayer*>(subject);
+        const raster::Activity total = self.schedule().activity();
+        const std::scoped_lock lock(self.frameMutex_);
+        self.lastFrame_ = total;
+        self.lastFrame_ -= std::exchange(self.beforeFrame_, total);
+    };
+    schedule().add({finish, this});
+    schedule().submit();
+}
+
+raster::Activity Replayer::lastFrame() const {
+    const std::scoped_lock lock(frameMutex_);
+    return lastFrame_;
 }
 
 } // namespace weft::command

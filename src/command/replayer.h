@@ -19,6 +19,8 @@ public:
         *reinterpret_cast<T*>(reinterpret_cast<std::byte*>(&state_) + offset) = value;
         renderer_.noteChanges(changes);
     }
+    /// A command that runs out of memory is dropped, and all are once the device is lost.
+    void replay(const CommandBuffer& buffer) noexcept;
     /// A list neither sees the state nor leaves any.
     void execute(const CommandBuffer& list);
 
@@ -35,6 +37,10 @@ public:
     void begin(Query& query);
     void end(Query& query);
 
+    void endFrame();
+    /// For any thread.
+    [[nodiscard]] raster::Activity lastFrame() const;
+
 private:
     bool predicateSkips();
     void clearState();
@@ -44,6 +50,11 @@ private:
     ContextState state_;
     raster::Renderer renderer_;
     uint32_t countingQueries_ = 0;
+    uint64_t awaitedStep_ = 0; ///< The latest that a predicate has waited for.
+
+    mutable std::mutex frameMutex_;
+    raster::Activity beforeFrame_;
+    raster::Activity lastFrame_;
 };
 
 } // namespace weft::command

@@ -41,14 +41,6 @@ BoundShader boundShader(const State& state, Stage which) {
     return bound;
 }
 
-void claimUavs(Schedule& schedule, const State& state, Stage which) {
-    const Shader* shader = state.stage(which).shader;
-    if (!shader) return;
-    for (const uint8_t slot : shader->usage().uavs) {
-        if (const View* view = state.uavs(which)[slot]) schedule.write(view->resource());
-    }
-}
-
 CacheKey keyOf(const BoundShader& shader) { return keyOf(shader.code->id, shader); }
 
 const std::byte* zeros() {
@@ -59,7 +51,8 @@ const std::byte* zeros() {
 
 bool StageBinder::bindViews(const State& state, Stage which, uint32_t shaderId) {
     const StageState& stage = state.stage(which);
-    bool changed = std::exchange(shaderId_, shaderId) != shaderId || key_.bytes().empty();
+    bool changed = std::exchange(shaderId_, shaderId) != shaderId || keyIsStale_;
+    keyIsStale_ = true;
     if (stage.shader) {
         const shader::Usage& usage = stage.shader->usage();
         bound_.textures.resize(usage.resources.size());
@@ -93,6 +86,7 @@ bool StageBinder::bindViews(const State& state, Stage which, uint32_t shaderId) 
         }
     }
     if (changed) key_ = stage.shader ? keyOf(shaderId, bound_) : keyOf(0, {});
+    keyIsStale_ = false;
     return changed;
 }
 

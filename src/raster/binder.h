@@ -8,8 +8,15 @@ namespace weft::raster {
 BoundShader boundShader(const State& state, Stage which);
 CacheKey keyOf(const BoundShader& shader);
 
-/// Makes the unordered-access views that a stage's shader uses ready to be written now. This comes before binding.
-void claimUavs(Schedule& schedule, const State& state, Stage which);
+/// Calls `visit(resource)` for each unordered-access view that a stage's shader uses.
+template <class Visit>
+void forEachUav(const State& state, Stage which, Visit visit) {
+    const Shader* shader = state.stage(which).shader;
+    if (!shader) return;
+    for (const uint8_t slot : shader->usage().uavs) {
+        if (const View* view = state.uavs(which)[slot]) visit(view->resource());
+    }
+}
 
 /// Readable zeros, as many as the largest constant buffer has.
 const std::byte* zeros();
@@ -18,6 +25,8 @@ const std::byte* zeros();
 class StageBinder {
 public:
     StageBinder(Schedule& schedule, Phase phase) : schedule_(schedule), phase_(phase) {}
+
+    void setPhase(Phase phase) { phase_ = phase; }
 
     /// Looks the views and samplers up again if they, or the shader, have changed. Returns whether `key` changed.
     /// What it finds holds for the open pass only.
@@ -40,6 +49,7 @@ private:
     uint32_t shaderId_ = 0;
     BoundShader bound_; ///< Without the code.
     CacheKey key_;
+    bool keyIsStale_ = true;  ///< Also after an exception.
     std::vector<Slot> views_; ///< And samplers.
 };
 

@@ -5,8 +5,7 @@
 
 namespace weft::raster {
 
-/// Runs compute shaders on the workers. A dispatch has finished when `dispatch` returns, but the passes that do not
-/// touch its resources go on beside it.
+/// Turns dispatches into tasks.
 class Dispatcher {
 public:
     explicit Dispatcher(Schedule& schedule);
@@ -14,13 +13,10 @@ public:
     void dispatch(const State& state, const std::array<uint32_t, 3>& groups);
 
 private:
-    const ComputeKernel& kernelFor(const State& state);
-
     Schedule& schedule_;
     StageBinder binder_;
-    std::unordered_map<std::string, ComputeKernel> kernels_;
     PerWorker<ComputeKernel::Workspace> workspaces_;
-    Arena memory_{size_t{16} << 10};
+    Arena memory_{size_t{16} << 10}; ///< For a dispatch that replay does at once.
 };
 
 } // namespace weft::raster

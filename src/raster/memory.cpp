@@ -26,9 +26,13 @@ size_t sizeOf(size_t sizeClass) { return (sizeClass % 4 + 4) << sizeClass / 4; }
 
 std::atomic<uint64_t> limit{0};
 std::atomic<uint64_t> liveBytes{0};
+std::atomic<bool> pooling{true};
 
 /// A program that holds much is likely to make and drop much, but a 32-bit one needs its address space.
-uint64_t poolLimit() { return kIs64Bit ? std::max<uint64_t>(64 << 20, liveBytes / 2) : 32 << 20; }
+uint64_t poolLimit() {
+    if (!pooling) return 0;
+    return kIs64Bit ? std::max<uint64_t>(64 << 20, liveBytes / 2) : 32 << 20;
+}
 
 class Pool {
 public:
@@ -43,9 +47,9 @@ public:
         nextOf(*block) = std::exchange(shelves_[classOf(block->size())].first, block);
         bytes_ += block->size();
     }
-    /// While the pool holds too much, a block of the size that was wanted longest ago.
-    Block* takeSurplus() {
-        if (bytes_ <= poolLimit()) return nullptr;
+    /// While the pool holds more than that, a block of the size that was wanted longest ago.
+    Block* takeSurplus(uint64_t most) {
+        if (bytes_ <= most) return nullptr;
         const tbb::spin_mutex::scoped_lock lock(mutex_);
         return pop(*std::ranges::min_element(
             shelves_, {}, [](const Shelf& shelf) { return shelf.first ? shelf.lastWanted : UINT64_MAX; }));
@@ -72,17 +76,25 @@ private:
 
 } // namespace
 
-Block::Block(size_t size, bool zeroed)
-    : allocation_(zeroed ? std::calloc(size + 2 * kSlack + kAlignment, 1)
-                         : std::malloc(size + 2 * kSlack + kAlignment)),
-      data_(static_cast<std::byte*>(allocation_)), size_(size) {
-    if (!allocation_) throw std::bad_alloc();
+Block::Block(size_t size, bool zeroed) : size_(size) {
+    const auto allocate = [&, bytes = size + 2 * kSlack + kAlignment] {
+        allocation_ = zeroed ? std::calloc(bytes, 1) : std::malloc(bytes);
+        return allocation_ != nullptr;
+    };
+    if (!allocate()) trimPool(0);
+    if (!allocation_ && !allocate()) throw std::bad_alloc();
+    data_ = static_cast<std::byte*>(allocation_);
     data_ += kSlack + -reinterpret_cast<uintptr_t>(data_) % kAlignment;
 }
 
 Block::~Block() { std::free(allocation_); }
 
 void Block::setLimit(uint64_t bytes) { limit = bytes; }
+
+void Block::setPooling(bool on) {
+    pooling = on;
+    trimPool(poolLimit());
+}
 
 Ref<Block> Block::allocate(size_t size) { return obtain(size, false); }
 Ref<Block> Block::allocateZeroed(size_t size) { return obtain(size, true); }
@@ -108,7 +120,11 @@ void Block::destroy() const noexcept {
         pool.put(const_cast<Block*>(this));
     else
         delete this;
-    while (const Block* surplus = pool.takeSurplus()) delete surplus;
+    trimPool(poolLimit());
+}
+
+void Block::trimPool(uint64_t bytes) noexcept {
+    while (const Block* surplus = pool.takeSurplus(bytes)) delete surplus;
 }
 
 void* Arena::grow(size_t bytes) {

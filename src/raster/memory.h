@@ -21,6 +21,8 @@ public:
 
     /// Bounds the bytes in live blocks, for the whole process. 0 is no limit.
     static void setLimit(uint64_t bytes);
+    /// Without the pool, a tool that watches the heap sees each block come and go.
+    static void setPooling(bool on);
 
     [[nodiscard]] std::byte* data() const { return data_; }
     [[nodiscard]] size_t size() const { return size_; }
@@ -29,10 +31,11 @@ private:
     Block(size_t size, bool zeroed);
     ~Block() override;
     static Ref<Block> obtain(size_t size, bool zeroed);
+    static void trimPool(uint64_t bytes) noexcept;
     void destroy() const noexcept override;
 
-    void* allocation_;
-    std::byte* data_;
+    void* allocation_ = nullptr;
+    std::byte* data_ = nullptr;
     size_t size_;
 };
 

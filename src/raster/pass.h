@@ -3,106 +3,95 @@
 #include "raster/assembly.h"
 #include "raster/binner.h"
 #include "raster/framebuffer.h"
-#include "raster/workers.h"
-
-#include <deque>
+#include "raster/timeline.h"
 
 namespace weft::raster {
 
 class GeometryWorker;
 class TileWorker;
 
-/// The threads, with the scratch memory of each.
+/// What all passes share: the scratch memory of each thread, and of replay.
 struct Crew {
-    explicit Crew(Workers& threads);
+    explicit Crew(Workers& workers);
     ~Crew();
 
-    Workers& workers;
     PerWorker<GeometryWorker> geometry;
     PerWorker<TileWorker> tiles;
+    std::vector<Piece> pieces; ///< Of the open pass's next chunk.
+    double amplifiedShare = 1; ///< How much of the most that they could make, stages have lately made.
 };
 
-/// Something to do once all work before it has finished. It gets the counts of all that work.
-struct Marker {
-    void (*reached)(void* subject, const Statistics& total);
-    void* subject;
-};
-
-/// Draws to one set of targets. Their geometry starts as they are added, in chunks; the tiles start at the end.
-class Pass {
+/// A step that may hold draws to one set of targets. Their geometry starts as they are added, in chunks, and the tiles
+/// are its job.
+class Pass final : public Step {
 public:
     /// About how many primitives one task takes to the bins.
     static constexpr uint32_t kChunkPrimitives = 4096;
+    /// About the most that its geometry may take.
+    static constexpr uint64_t kMostBytes = sizeof(void*) == 8 ? uint64_t{96} << 20 : uint64_t{48} << 20;
 
-    explicit Pass(Crew& crew);
+    Pass(Timeline& timeline, Crew& crew);
 
-    /// Unique in the process while the pass has work, and otherwise one that no resource has been marked with.
-    [[nodiscard]] uint64_t serial() const { return serial_; }
-    [[nodiscard]] bool hasWork() const { return serial_ != kIdle; }
-    /// Its framebuffer must then be filled in.
-    void open();
+    /// Whether it has targets, and so takes draws.
+    [[nodiscard]] bool hasWork() const { return hasTargets_; }
+    /// Once its framebuffer is filled in.
+    void startDrawing() noexcept;
     Framebuffer& framebuffer() { return framebuffer_; }
 
-    /// For what its draws refer to. Only replay may use it.
-    Arena& memory() { return memory_; }
-    void keepAlive(const RefCounted* object) { kept_.emplace_back(object); }
-    /// Where the draws up to the next marker count.
-    Statistics* counters();
-    void add(const Marker& marker);
-
+    using Step::add;
     /// Numbers a copy of the draw.
     const Draw* add(const Draw& draw);
     void add(const Piece& piece);
-    /// Whether its geometry may take as much memory as a pass should. It may wait for the geometry to find out.
-    [[nodiscard]] bool isFull();
-    /// Compiles a kernel on another thread before the tiles need it.
-    void prepare(const LazyKernel& kernel);
+    /// Whether its geometry may take as much memory as a pass should. It may wait for some of it to find out.
+    [[nodiscard]] bool isFull() {
+        return (pending_.amplified > 0 || measuredBytes_ + pending_.plain + memory().size() > kMostBytes) && measure();
+    }
 
-    void finishGeometry();
-    void startTiles();
-    /// Waits for the tiles, adds the counts to `total`, reaches the markers, and leaves the pass without work.
-    void retire(Statistics& total);
-    /// Waits for its tasks and drops the rest.
-    void abandon() noexcept;
+    void finishGeometry() noexcept;
+    /// Hands it to the timeline.
+    void submit() noexcept;
 
 private:
-    static constexpr uint64_t kIdle = ~uint64_t{0};
-
-    struct Chunk {
-        std::vector<Piece> pieces;
-        gsl::span<Segment> segments;
+    /// The most that some geometry could take, by whether it goes through Stages.
+    struct Bytes {
+        uint64_t plain = 0;
+        uint64_t amplified = 0;
     };
-    struct Event {
-        const Statistics* counters;
-        Marker marker;
-    };
+    struct Chunk;
     struct GeometryMemory : Arena {
         GeometryMemory() : Arena(size_t{256} << 10) {}
     };
+    struct Bin {
+        const Segment* first = nullptr;
+        size_t entries = 0;
+    };
 
-    void runChunk(Chunk& chunk);
+    [[nodiscard]] uint64_t expectedBytes();
+    bool measure();
+    void startChunk(bool isLast) noexcept;
+    void awaitOldestChunk() noexcept;
+    void finishChunk() noexcept;
     /// Returns the count of the bins' entries.
     size_t linkSegments();
-    void reset() noexcept;
+    void planTiles();
+    void reset() noexcept override;
 
     Crew& crew_;
-    uint64_t serial_ = kIdle;
+    bool hasTargets_ = false;
     Framebuffer framebuffer_;
-    Arena memory_{size_t{64} << 10};
     PerWorker<GeometryMemory> geometryMemory_;
-    std::vector<Ref<const RefCounted>> kept_;
-    Statistics* counters_ = nullptr;
-    std::vector<Event> events_;
 
-    std::deque<Chunk> chunks_; ///< Kept from pass to pass, for their capacity.
-    size_t chunkCount_ = 0;    ///< Of those that have been started.
-    uint32_t chunkWeight_ = 0; ///< Of the next.
-    uint64_t estimatedBytes_ = 0;
-    bool amplifies_ = false; ///< The estimate includes the most that some stage could make.
+    Chunk* lastChunk_ = nullptr;
+    Chunk* oldestPending_ = nullptr; ///< The first that replay has not waited for.
+    std::atomic<uint32_t> unfinishedChunks_{0};
+    uint32_t nextWeight_ = 0; ///< These two are of the next chunk.
+    Bytes nextBytes_;
+    Bytes pending_; ///< Of the chunks that have not been waited for, and of the next.
+    uint64_t measuredBytes_ = 0;
+    trace::Id linkId_ = 0;
 
-    std::vector<const Segment*> bins_;
-    std::vector<uint32_t> binnedTiles_;
-    TaskGroup tasks_; ///< Last, so that it is waited for before the rest goes.
+    std::vector<Bin> bins_;
+    std::vector<uint32_t> tiles_; ///< In the order that they start.
 };
 
 } // namespace weft::raster

@@ -130,11 +130,13 @@ Pipeline::Pipeline(KernelCache& cache, const State& state, const PipelineContext
         varyings = findVaryings(shader.code->program);
         constexpr std::array kNames{"pixel quads", "pixel blocks", "pixel flat"};
         for (size_t i = 0; i < (dependsOnVaryingsAlone(*shader.code, plan.key) ? 3 : 2); ++i) {
-            pixelKernels[i] = cache.find(CacheKey(kNames[i]) << keyOf(shader) << plan.key,
-                                         widthFor(plan, *shader.code, static_cast<Fragments>(i)),
-                                         [shader, key = plan.key, i](jit::Builder& builder) {
-                                             buildPixelKernel(builder, shader, key, static_cast<Fragments>(i));
-                                         });
+            pixelKernels[i] = cache.find(
+                CacheKey(kNames[i]) << keyOf(shader) << plan.key,
+                widthFor(plan, *shader.code, static_cast<Fragments>(i)),
+                [shader, key = plan.key, i](jit::Builder& builder) {
+                    buildPixelKernel(builder, shader, key, static_cast<Fragments>(i));
+                },
+                i == 0 ? shader.code.get() : nullptr);
         }
     }
 
@@ -150,10 +152,12 @@ Pipeline::Pipeline(KernelCache& cache, const State& state, const PipelineContext
         CacheKey key("vertex");
         key << keyOf(shader) << keyOf(form) << checksBounds;
         for (const VertexElement& element : fetch.elements) key << element;
-        vertexKernels[checksBounds] =
-            cache.find(key, Width::Machine, [shader, fetch = fetch, form, checksBounds](jit::Builder& builder) {
+        vertexKernels[checksBounds] = cache.find(
+            key, Width::Machine,
+            [shader, fetch = fetch, form, checksBounds](jit::Builder& builder) {
                 buildVertexKernel(builder, shader, fetch, form, checksBounds);
-            });
+            },
+            checksBounds ? shader.code.get() : nullptr);
     }
 }
 

@@ -9,8 +9,6 @@
 namespace weft::raster {
 namespace {
 
-/// Past this many pipelines or kernels, all are dropped, and those still in use are compiled again.
-constexpr size_t kMostCached = sizeof(void*) == 8 ? 32768 : 8192;
 constexpr std::array kGraphicsStages{Stage::Vertex, Stage::Hull, Stage::Domain, Stage::Geometry, Stage::Pixel};
 
 bool canRun(const Shader* shader) {
@@ -39,8 +37,8 @@ bool usesUavs(const State& state) {
 } // namespace
 
 Renderer::Renderer(Workers& workers, jit::Isa isa)
-    : schedule_(workers, isa), vertexBinder_(schedule_, Phase::Geometry), pixelBinder_(schedule_, Phase::Tiles),
-      staged_(schedule_), dispatcher_(schedule_) {}
+    : schedule_(workers, isa), pipelines_(schedule_), vertexBinder_(schedule_, Phase::Geometry),
+      pixelBinder_(schedule_, Phase::Tiles), staged_(schedule_), dispatcher_(schedule_) {}
 
 Renderer::~Renderer() = default;
 
@@ -51,19 +49,38 @@ void Renderer::setCounting(bool counting) {
 void Renderer::draw(const State& state, const DrawCall& call) {
     const Shape shape(state.topology);
     if (shape.span == 0 || call.instanceCount == 0 || call.count == 0) return;
-    schedule_.trimDecodedCache();
-    if (changes_ & kChangedPipeline && !canDraw(state)) return;
+    trimCaches();
+    if (changes_ & kChangedPipeline) {
+        if (!canDraw(state)) return;
+        usesUavs_ = usesUavs(state);
+    }
     if (state.stage(Stage::Geometry).shader)
         staged_.start(state);
     else if (state.topology >= Topology::PatchList1 && !state.stage(Stage::Hull).shader)
         return logOnce("a draw is skipped: its patches have no hull or geometry shader to go to");
-    if (!(changes_ & kChangedPipeline) || !usesUavs(state)) return addDraw(state, call, shape);
+    if (!usesUavs_) return addDraw(state, call, shape);
 
-    // It may read what any earlier draw wrote, at any place, so it gets a pass to itself.
-    schedule_.finish();
-    for (const Stage stage : kGraphicsStages) claimUavs(schedule_, state, stage);
+    // It may touch any place of its unordered-access views, so no other draw in its pass may use them.
+    for (const Stage stage : kGraphicsStages) {
+        forEachUav(state, stage, [&](Resource& resource) {
+            if (schedule_.passUses(resource)) schedule_.submit();
+        });
+    }
+    changes_ = kChangedEverything;
     addDraw(state, call, shape);
-    schedule_.finish();
+    schedule_.submit();
+}
+
+void Renderer::trimCaches() {
+    schedule_.trimDecodedCache();
+    if (!pipelines_.isFull()) return;
+    latest_.pipeline = nullptr;
+    changes_ = kChangedEverything;
+    pipelines_.trim();
+}
+
+void Renderer::recover() noexcept {
+    schedule_.recover();
     changes_ = kChangedEverything;
 }
 
@@ -71,6 +88,9 @@ void Renderer::addDraw(const State& state, const DrawCall& call, const Shape& sh
     const Draw* draw = prepare(state, call, shape);
     draw->count(&Statistics::inputVertices, uint64_t{call.count} * call.instanceCount);
     const uint32_t primitives = shape.primitivesIn(call.count);
+    Activity& activity = schedule_.pass().activity();
+    ++activity.draws;
+    activity.primitives += uint64_t{primitives} * call.instanceCount;
     if (primitives == 0) return;
 
     const bool staged = draw->staged != nullptr;
@@ -79,6 +99,7 @@ void Renderer::addDraw(const State& state, const DrawCall& call, const Shape& sh
     while (piece.firstInstance < call.instanceCount) {
         if (schedule_.pass().isFull()) {
             staged_.flush(*piece.draw);
+            if (schedule_.workers().lost()) return;
             piece.draw = prepare(state, call, shape);
         }
         piece.primitiveLimit = std::min(shape.primitivesIn(call.count - piece.start.position), limit);
@@ -100,13 +121,14 @@ void Renderer::addDraw(const State& state, const DrawCall& call, const Shape& sh
 
 void Renderer::dispatch(const State& state, const std::array<uint32_t, 3>& groups) {
     const Shader* shader = state.stage(Stage::Compute).shader;
-    schedule_.trimDecodedCache();
+    trimCaches();
     if (shader && canRun(shader)) dispatcher_.dispatch(state, groups);
 }
 
 const Draw* Renderer::prepare(const State& state, const DrawCall& call, const Shape& shape) {
     preparePass(state);
     Pass& pass = schedule_.pass();
+    if (usesUavs_) claimUavs(state);
     if (schedule_.takeViewsMoved()) {
         for (const Stage stage : kGraphicsStages) changes_ |= changedTextures(stage);
     }
@@ -136,13 +158,14 @@ const Draw* Renderer::prepare(const State& state, const DrawCall& call, const Sh
     return draw.pipeline->stages ? staged_.add(state, draw, cornerCount_) : pass.add(draw);
 }
 
-void Renderer::preparePass(const State& state) {
-    if (changes_ & kChangedPipeline && std::max(pipelines_.size(), schedule_.kernels().size()) > kMostCached) {
-        schedule_.finish();
-        latest_.pipeline = nullptr;
-        pipelines_.clear();
-        schedule_.kernels().clear();
+void Renderer::claimUavs(const State& state) {
+    for (const Stage stage : kGraphicsStages) {
+        const Phase phase = stage == Stage::Pixel ? Phase::Tiles : Phase::Geometry;
+        forEachUav(state, stage, [&](Resource& resource) { schedule_.change(resource, phase); });
     }
+}
+
+void Renderer::preparePass(const State& state) {
     const bool sameTargets = !(changes_ & kChangedTargets) || targets_ == state.targets;
     if (sameTargets && passSerial_ == schedule_.pass().serial() && !schedule_.pass().isFull()) return;
 
@@ -170,10 +193,7 @@ void Renderer::preparePipeline(const State& state) {
     pipelineKey_ << vertexBinder_.key() << pixelBinder_.key();
     staged_.appendKey(pipelineKey_);
     appendPipelineKey(pipelineKey_, state, context);
-    const auto [entry, isNew] = pipelines_.try_emplace(pipelineKey_.bytes(), schedule_.kernels(), state, context);
-    const Pipeline& pipeline = entry->second;
-    if (isNew && pipeline.pixelKernels[0]) schedule_.pass().prepare(*pipeline.pixelKernels[0]);
-    if (isNew && pipeline.stages) staged_.prepare(*pipeline.stages);
+    const Pipeline& pipeline = pipelines_.find(pipelineKey_, state, context);
     if (!latest_.pipeline || latest_.pipeline->rasterization != pipeline.rasterization) ++latest_.group;
     latest_.pipeline = &pipeline;
 }

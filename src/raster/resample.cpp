@@ -3,6 +3,8 @@
 #include "raster/convert_kernel.h"
 #include "raster/transfer.h"
 
+#include <gsl/util>
+
 #include <algorithm>
 
 namespace weft::raster {
@@ -98,6 +100,7 @@ void blit(Schedule& schedule, const View& target, const View& source) {
         const Ref<Resource> resolved = makeRef<Resource>(
             ResourceDesc{.format = source.desc().format, .width = fromLevel.width, .height = fromLevel.height});
         const View view(*resolved, {.format = source.desc().format});
+        const auto finish = gsl::finally([&] { schedule.waitForUsers(*resolved); });
         convert(schedule, Target(&view), firstLayerOf(source));
         return blit(schedule, target, view);
     }

@@ -108,6 +108,7 @@ Resource::Resource(const ResourceDesc& desc, Contents contents) : layout_(desc) 
     const Ref<Block> block = zeroes ? Block::allocateZeroed(layout_.size()) : Block::allocate(layout_.size());
     replayed_.storage.assign(block.get(), block->data(), false);
     if (desc.mappable) recorded_.storage = replayed_.storage;
+    bytesCreated_ += layout_.size();
 }
 
 Resource::~Resource() = default;

@@ -138,6 +138,9 @@ public:
     [[nodiscard]] const Layout& layout() const { return layout_; }
     [[nodiscard]] const ResourceDesc& desc() const { return layout_.desc(); }
 
+    /// Of all the resources that the process has ever had.
+    static uint64_t bytesCreated() { return bytesCreated_.load(std::memory_order_relaxed); }
+
     /// Sets a subresource's first contents, before any command uses the resource.
     void initialize(uint32_t subresource, ConstPixels source);
 
@@ -163,6 +166,7 @@ public:
     Replayed& replayed() { return replayed_; }
 
 private:
+    static inline std::atomic<uint64_t> bytesCreated_{0};
     Recorded recorded_;
     Layout layout_;
     Replayed replayed_;

@@ -12,15 +12,11 @@ constexpr uint32_t kMostLayers = 2048;
 /// Up to this size, copying a buffer that is in use costs less than finishing a pass early.
 constexpr uint32_t kBytesWorthCopying = 128 << 10;
 constexpr uint32_t kBytesForTask = 256 << 10;
+/// Of the passes in flight when another is opened: one that is full, and some that are not.
+constexpr uint64_t kMostBytesInFlight = Pass::kMostBytes * 3 / 2;
 
 Surface surfaceOf(const Target& target) {
     return {target.resource->layout(), target.desc, target.resource->replayed().storage.data};
-}
-
-/// The pass that all work so far ends with, or null if it has all finished.
-Pass* lastWithWork(Pass* open, Pass* running) {
-    if (open->hasWork()) return open;
-    return running->hasWork() ? running : nullptr;
 }
 
 } // namespace
@@ -33,11 +29,32 @@ bool Target::coincidesWith(const Target& other) const {
     return resource == other.resource && extent(desc) == extent(other.desc);
 }
 
-Schedule::Schedule(Workers& workers, jit::Isa isa)
-    : crew_(workers), kernels_(isa), passes_{Pass(crew_), Pass(crew_)}, open_(passes_.data()), running_(open_ + 1) {}
+Schedule::Schedule(Workers& workers, jit::Isa isa) : timeline_(workers), crew_(workers), kernels_(workers, isa) {
+    openStep();
+}
+
+Schedule::~Schedule() = default;
+
+void Schedule::openStep() {
+    auto* step = static_cast<Pass*>(timeline_.takeRetired());
+    open_ = step ? step : passes_.emplace_back(std::make_unique<Pass>(timeline_, crew_)).get();
+    timeline_.open(*open_);
+    awaited_ = 0;
+}
+
+void Schedule::advance() noexcept {
+    open_->submit();
+    try {
+        openStep();
+    } catch (const std::bad_alloc&) {
+        timeline_.waitUntilRetired(timeline_.openSerial() - 1);
+        openStep();
+    }
+}
 
 void Schedule::openPass(const TargetSet& targets, uint8_t samples) {
     submit();
+    timeline_.waitForRoom(kMostBytesInFlight);
     targets_ = targets;
     Framebuffer& framebuffer = open_->framebuffer();
     TargetFormats& formats = framebuffer.formats = {.samples = samples};
@@ -54,6 +71,13 @@ void Schedule::openPass(const TargetSet& targets, uint8_t samples) {
     }
     framebuffer.grid = {size[0], size[1], framebuffer.bound ? size[2] : 1};
 
+    framebuffer.visibilityKernel =
+        kernels_.find(CacheKey("visibility") << formats.samples, Width::Block,
+                      [count = formats.samples](jit::Builder& builder) { buildVisibilityKernel(builder, count); });
+    framebuffer.depthLimitKernel =
+        kernels_.find(CacheKey("depth limits") << formats.samples, Width::Block,
+                      [count = formats.samples](jit::Builder& builder) { buildDepthLimitKernel(builder, count); });
+
     for (uint32_t i = 0; i < targets.size(); ++i) {
         if (!targets[i].resource) continue;
         const Surface surface = surfaceOf(targets[i]);
@@ -65,17 +89,10 @@ void Schedule::openPass(const TargetSet& targets, uint8_t samples) {
         attachment.planeOffset = i == kDepthAttachment ? formats.depthOffset() : formats.colorOffset(i);
         if (attachment.clear) framebuffer.cleared |= 1U << i;
     }
-    open_->open();
     for (uint32_t i = 0; i < targets.size(); ++i) {
         if (targets[i].resource) framebuffer.attachments[i].surface = claim(targets[i]);
     }
-
-    framebuffer.visibilityKernel =
-        kernels_.find(CacheKey("visibility") << formats.samples, Width::Block,
-                      [count = formats.samples](jit::Builder& builder) { buildVisibilityKernel(builder, count); });
-    framebuffer.depthLimitKernel =
-        kernels_.find(CacheKey("depth limits") << formats.samples, Width::Block,
-                      [count = formats.samples](jit::Builder& builder) { buildDepthLimitKernel(builder, count); });
+    open_->startDrawing();
 }
 
 std::optional<Fill> Schedule::takeClear(const Target& target, bool coversTarget) {
@@ -87,9 +104,7 @@ std::optional<Fill> Schedule::takeClear(const Target& target, bool coversTarget)
 }
 
 Surface Schedule::claim(const Target& target) {
-    Resource::Replayed& state = target.resource->replayed();
-    if (state.storage.frozen) moveToCopy(*target.resource);
-    state.lastUse = state.lastWrite = open_->serial();
+    change(*target.resource, Phase::Tiles);
     return surfaceOf(target);
 }
 
@@ -98,65 +113,96 @@ Surface Schedule::useAsOutput(const Target& target) {
     return claim(target);
 }
 
-void Schedule::submit() {
-    if (!open_->hasWork()) return;
+void Schedule::submit() noexcept {
+    if (open_->hasWork() || open_->hasMarkers()) advance();
+}
+
+void Schedule::finishUpTo(uint64_t serial) noexcept {
+    if (serial == open_->serial()) advance();
+    timeline_.waitUntilRetired(serial);
+}
+
+void Schedule::finish() noexcept { finishUpTo(open_->serial()); }
+
+void Schedule::recover() noexcept {
+    inTask_ = false;
     open_->finishGeometry();
-    retire();
-    std::swap(open_, running_);
-    running_->startTiles();
+    advance();
 }
 
-void Schedule::retire() {
-    if (running_->hasWork()) running_->retire(total_);
-}
-
-void Schedule::finish() {
-    submit();
-    retire();
-}
-
-void Schedule::abandon() noexcept {
-    for (Pass& pass : passes_) pass.abandon();
-}
-
-void Schedule::add(const Marker& marker) {
-    if (Pass* last = lastWithWork(open_, running_)) return last->add(marker);
-    marker.reached(marker.subject, total_);
-}
-
-void Schedule::count(uint64_t Statistics::*counter, uint64_t amount) {
-    Pass* last = lastWithWork(open_, running_);
-    Statistics* counts = last ? last->counters() : &total_;
-    counts->*counter += amount;
+uint64_t Schedule::add(const Marker& marker) noexcept {
+    try {
+        open_->add(marker);
+        return open_->serial();
+    } catch (const std::bad_alloc&) {
+        finish();
+        marker.reached(marker.subject, timeline_.total());
+        return open_->serial() - 1;
+    }
 }
 
 void Schedule::keepAlive(const RefCounted* object) {
-    if (Pass* last = lastWithWork(open_, running_)) last->keepAlive(object);
+    if (open_->hasWork() || inTask_ || !timeline_.isIdle()) open_->keepAlive(object);
 }
 
-void Schedule::waitFor(uint64_t serial) {
-    if (serial == open_->serial()) submit();
-    if (serial == running_->serial()) retire();
+Phase Schedule::beginTask(bool apart) noexcept {
+    inTask_ = true;
+    if (!apart) return Phase::Now;
+    submit();
+    return Phase::Tiles;
+}
+
+void Schedule::runTask(Phase phase, const char* name, uint32_t count, std::function<void(uint32_t)> body) {
+    inTask_ = false;
+    if (phase == Phase::Now) return workers().forEach(count, body);
+    open_->setJob(name, count, count > 1 ? count : 0, std::move(body));
+    advance();
+}
+
+bool Schedule::isBeingWritten(Resource& resource) const {
+    const Resource::Replayed& state = resource.replayed();
+    return state.lastWrite == open_->serial() || timeline_.unfinished(writerOf(state));
+}
+
+void Schedule::comeAfter(Steps steps, Phase phase) noexcept {
+    if (phase == Phase::Tiles) return open_->follow(steps);
+    timeline_.waitFor(steps & ~awaited_);
+    awaited_ |= steps;
+}
+
+std::byte* Schedule::change(Resource& resource, Phase phase) {
+    if (phase == Phase::Now) return write(resource);
+    Resource::Replayed& state = resource.replayed();
+    if (state.clear) applyClear(resource);
+    if (state.storage.frozen) moveToCopy(resource);
+    comeAfter(usersOf(state), phase);
+    state.lastUse = state.lastWrite = open_->serial();
+    return state.storage.data;
 }
 
 const std::byte* Schedule::read(Resource& resource) {
     Resource::Replayed& state = resource.replayed();
     if (state.clear) applyClear(resource);
-    waitFor(state.lastWrite);
+    if (state.lastWrite == open_->serial()) advance();
+    comeAfter(writerOf(state), Phase::Now);
     return state.storage.data;
 }
 
 std::byte* Schedule::write(Resource& resource) {
     Resource::Replayed& state = resource.replayed();
     read(resource);
-    const bool inUse = state.lastUse == open_->serial() || state.lastUse == running_->serial();
     const bool movable = !resource.desc().mappable && !resource.desc().shared && !state.decoded;
     const bool cheap = movable && resource.layout().size() <= kBytesWorthCopying;
-    if (state.storage.frozen || (inUse && cheap))
+    if (state.storage.frozen || (cheap && (passUses(resource) || timeline_.unfinished(usersOf(state)))))
         moveToCopy(resource);
     else
-        waitFor(state.lastUse);
+        waitForUsers(resource);
     return state.storage.data;
+}
+
+void Schedule::waitForUsers(Resource& resource) noexcept {
+    if (passUses(resource)) advance();
+    comeAfter(usersOf(resource.replayed()), Phase::Now);
 }
 
 void Schedule::moveToCopy(Resource& resource) {
@@ -172,7 +218,8 @@ void Schedule::letGo(Resource& resource) {
     // Later draws to it must not join the open pass, which has the old address.
     if (state.lastWrite == open_->serial()) submit();
     keepAlive(state.storage.block.get());
-    if (state.decoded) keepAlive(std::exchange(state.decoded, nullptr).get());
+    if (state.decoded) keepAlive(state.decoded.get());
+    state.decoded = nullptr;
     state.clear.reset();
     viewsMoved_ = viewsMoved_ || state.sampled;
 }

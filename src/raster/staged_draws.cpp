@@ -32,14 +32,6 @@ void StagedDraws::appendKey(CacheKey& key) const {
     for (const StageBinder& binder : binders_) key << binder.key();
 }
 
-void StagedDraws::prepare(const Stages& stages) {
-    Pass& pass = schedule_.pass();
-    if (stages.geometry) pass.prepare(*stages.geometry->kernel);
-    if (!stages.tessellation) return;
-    pass.prepare(*stages.tessellation->hullKernel);
-    pass.prepare(*stages.tessellation->domainKernel);
-}
-
 const Draw* StagedDraws::add(const State& state, Draw& draw, uint32_t cornerCount) {
     Pass& pass = schedule_.pass();
     const Stages& stages = *draw.pipeline->stages;

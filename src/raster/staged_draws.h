@@ -14,8 +14,6 @@ public:
     /// As StageBinder::update, for the hull, domain and geometry shaders. `changes` has bits of Change.
     bool update(const State& state, uint32_t changes);
     void appendKey(CacheKey& key) const;
-    /// Compiles their kernels side by side, where a chunk would compile one after another.
-    void prepare(const Stages& stages);
 
     /// Adds the draw to the open pass, and a copy of it for each further viewport. That uses up some of its groups.
     const Draw* add(const State& state, Draw& draw, uint32_t cornerCount);

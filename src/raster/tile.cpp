@@ -43,7 +43,7 @@ Fragment* padded(const Fragment* first, Fragment* end) {
 
 } // namespace
 
-void TileWorker::run(const Framebuffer& framebuffer, uint32_t tile, const Segment* segments) {
+uint64_t TileWorker::run(const Framebuffer& framebuffer, uint32_t tile, const Segment* segments) {
     framebuffer_ = &framebuffer;
     const TilePlace place = framebuffer.grid.place(tile);
     planes_.start(framebuffer, place);
@@ -53,6 +53,7 @@ void TileWorker::run(const Framebuffer& framebuffer, uint32_t tile, const Segmen
     while (segments) {
         segments = gather(segments);
         for (uint32_t first = 0; first < primitiveCount_;) {
+            if (frame_.watchdog() && frame_.watchdog()->fired()) break;
             const Run run = runFrom(first);
             rasterize(run);
             first += run.count;
@@ -60,6 +61,7 @@ void TileWorker::run(const Framebuffer& framebuffer, uint32_t tile, const Segmen
         shadeVisible();
     }
     planes_.finish(frame_);
+    return std::exchange(pixelsShaded_, 0);
 }
 
 const Segment* TileWorker::gather(const Segment* segments) {
@@ -203,6 +205,7 @@ Fragment* TileWorker::separateOverlaps(const Fragment* first, const Fragment* en
 }
 
 void TileWorker::shade(const Draw& draw, bool blocks, Fragment* first, Fragment* end) {
+    pixelsShaded_ += (end - first) * (blocks ? kBlockLanes : 4);
     const auto& kernels = draw.pipeline->pixelKernels;
     const auto run = [&](Fragments kind, const Fragment* until) {
         (*kernels[static_cast<size_t>(kind)])(frame_, &draw, first, until, &state_, planes_.data());

@@ -8,7 +8,8 @@ namespace weft::raster {
 /// One thread's means to draw tiles.
 class TileWorker {
 public:
-    void run(const Framebuffer& framebuffer, uint32_t tile, const Segment* segments);
+    /// Returns how many pixels it shaded.
+    uint64_t run(const Framebuffer& framebuffer, uint32_t tile, const Segment* segments);
 
 private:
     /// Neighbouring primitives, of draws in one group.
@@ -44,6 +45,7 @@ private:
     TilePlanes planes_;
     std::vector<const Primitive*> primitives_; ///< A primitive's number is its index plus one.
     uint32_t primitiveCount_ = 0;
+    uint64_t pixelsShaded_ = 0;
 
     int8_t limitDirection_ = 0;
     Cells staleLimits_ = 0;

@@ -10,26 +10,43 @@ namespace {
 using format::FormatInfo;
 
 constexpr uint32_t kBytesForTask = 128 << 10;
+/// A smaller copy is not worth ending a pass for.
+constexpr uint64_t kBytesWorthAPass = 1 << 20;
 
-/// Calls `visit(part)` in parallel for bands of a box.
-template <class Visit>
-void forEachBand(Workers& workers, const Layout& layout, const Box& box, Visit visit) {
+uint64_t bytesOf(const Extent& extent) { return uint64_t{extent.rowBytes} * extent.rows * extent.slices; }
+
+/// Blocks are written at once, since replay takes them and their decoded copy to be up to date.
+Phase beginWriting(Schedule& schedule, const Resource& target, bool apart) {
+    return schedule.beginTask(apart && format::info(target.desc().format).blockWidth <= 1);
+}
+
+/// Ends a task by copying texels into a box of the resource at `base`, in bands.
+void writeBands(Schedule& schedule, Phase phase, Resource& target, std::byte* base, uint32_t subresource,
+                const Box& box, ConstPixels source) {
+    const Layout& layout = target.layout();
+    const auto write = [=, &layout, decoded = target.replayed().decoded.get()](const Box& part) {
+        const size_t rows = layout.extent({0, box.top, 0, 0, part.top, 0}).rows;
+        const std::byte* first = source.data + size_t{part.front - box.front} * source.slicePitch +
+                                 (layout.isBuffer() ? part.left - box.left : rows * source.rowPitch);
+        layout.write(base, subresource, part, {first, source.rowPitch, source.slicePitch});
+        if (decoded) decoded->refresh(subresource, part);
+    };
     const Extent extent = layout.extent(box);
-    if (layout.desc().samples > 1 || uint64_t{extent.rowBytes} * extent.rows * extent.slices <= 2 * kBytesForTask)
-        return visit(box);
+    if (layout.desc().samples > 1 || bytesOf(extent) <= 2 * kBytesForTask)
+        return schedule.runTask(phase, "copy", 1, [=](uint32_t /*task*/) { write(box); });
     const auto [start, end] =
         layout.isBuffer() ? std::pair(&Box::left, &Box::right) : std::pair(&Box::top, &Box::bottom);
     const uint32_t step = layout.isBuffer() ? kBytesForTask
                                             : std::max(kBytesForTask / extent.rowBytes, 1U) *
                                                   format::info(layout.desc().format).blockHeight;
     const uint32_t bands = (box.*end - box.*start + step - 1) / step;
-    workers.forEach(bands * extent.slices, [&, start = start, end = end](uint32_t task) {
+    schedule.runTask(phase, "copy", bands * extent.slices, [=, start = start, end = end](uint32_t task) {
         Box part = box;
         part.*start += task % bands * step;
         part.*end = std::min(part.*start + step, box.*end);
         part.front += task / bands;
         part.back = part.front + 1;
-        visit(part);
+        write(part);
     });
 }
 
@@ -110,22 +127,20 @@ void clearDepthStencil(Schedule& schedule, const View& view, std::optional<float
 }
 
 void update(Schedule& schedule, Resource& target, uint32_t subresource, const Box& box, ConstPixels source) {
-    std::byte* base = schedule.write(target);
-    forEachBand(schedule.workers(), target.layout(), box, [&](const Box& part) {
-        const size_t rows = target.layout().extent({0, box.top, 0, 0, part.top, 0}).rows;
-        const std::byte* first = source.data + size_t{part.front - box.front} * source.slicePitch +
-                                 (target.layout().isBuffer() ? part.left - box.left : rows * source.rowPitch);
-        target.layout().write(base, subresource, part, {first, source.rowPitch, source.slicePitch});
-        if (const auto& copy = target.replayed().decoded) copy->refresh(subresource, part);
-    });
+    const Phase phase = beginWriting(schedule, target, bytesOf(target.layout().extent(box)) >= kBytesWorthAPass);
+    writeBands(schedule, phase, target, schedule.change(target, phase), subresource, box, source);
 }
 
 void copy(Schedule& schedule, Resource& target, uint32_t targetSubresource, const std::array<uint32_t, 3>& corner,
           Resource& source, uint32_t sourceSubresource, const Box& box) {
-    // The target comes first, since writing it may move it, and it may be the source.
-    schedule.write(target);
-    const Pixels from = source.layout().pixels(const_cast<std::byte*>(schedule.read(source)), sourceSubresource, box);
     const Extent extent = source.layout().extent(box);
+    const bool overlaps = &target == &source && targetSubresource == sourceSubresource;
+    const Phase phase = beginWriting(
+        schedule, target, !overlaps && (bytesOf(extent) >= kBytesWorthAPass || schedule.isBeingWritten(source)));
+    std::byte* base = schedule.change(target, phase);
+    const Pixels found =
+        source.layout().pixels(const_cast<std::byte*>(schedule.use(source, phase)), sourceSubresource, box);
+    const ConstPixels from{found.data, found.rowPitch, found.slicePitch};
     const FormatInfo& unit = format::info(target.layout().isBuffer() ? Format::R8_UINT : target.desc().format);
     const Box into{corner[0],
                    corner[1],
@@ -133,12 +148,9 @@ void copy(Schedule& schedule, Resource& target, uint32_t targetSubresource, cons
                    corner[0] + extent.rowBytes / unit.bytes * unit.blockWidth,
                    corner[1] + extent.rows * unit.blockHeight,
                    corner[2] + (box.back - box.front)};
-    if (&target != &source || targetSubresource != sourceSubresource)
-        return update(schedule, target, targetSubresource, into, {from.data, from.rowPitch, from.slicePitch});
-
-    const Ref<Block> apart = Block::allocate(size_t{extent.rowBytes} * extent.rows * extent.slices);
-    update(schedule, target, targetSubresource, into,
-           packPixels({from.data, from.rowPitch, from.slicePitch}, extent, apart->data()));
+    const Ref<Block> apart = overlaps ? Block::allocate(static_cast<size_t>(bytesOf(extent))) : nullptr;
+    writeBands(schedule, phase, target, base, targetSubresource, into,
+               apart ? packPixels(from, extent, apart->data()) : from);
 }
 
 } // namespace weft::raster
