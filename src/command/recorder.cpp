@@ -339,6 +339,11 @@ Queue::Urgency Recorder::urgencyIfAwaited() const {
     return weight_ <= kLightWeight ? Queue::Urgency::Soon : Queue::Urgency::Flush;
 }
 
+void Recorder::observeDraws(DrawObserver* observer) {
+    keepAlive(observer);
+    buffer_->add([observer](Replayer& replayer) { replayer.observeDraws(observer); });
+}
+
 void Recorder::endFrame() {
     trace::endFrame();
     buffer_->add([](Replayer& replayer) { replayer.endFrame(); });

@@ -9,6 +9,10 @@
 
 #include <optional>
 
+namespace weft::raster {
+class Schedule;
+}
+
 namespace weft::command {
 
 struct ContextState : raster::State {
@@ -24,6 +28,12 @@ public:
 private:
     ContextState state_;
     std::vector<Ref<const RefCounted>> objects_;
+};
+
+/// Is told of each draw as it is replayed, those of command lists included.
+class DrawObserver : public RefCounted {
+public:
+    virtual void afterDraw(raster::Schedule& schedule, const raster::Targets& targets) = 0;
 };
 
 enum class MapMode { Read, Write, ReadWrite, Discard, NoOverwrite };
@@ -125,6 +135,8 @@ public:
 
     /// Marks the end of a frame, for Queue::lastFrame and the trace.
     void endFrame();
+    /// For the draws from here on. Null ends it.
+    void observeDraws(DrawObserver* observer);
     /// Starts all recorded work, and returns the ticket that is finished when that work is.
     Ticket flush();
     /// The result of the query's latest end, if it is ready. Never waits; starts the work if it has not been started.

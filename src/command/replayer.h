@@ -26,7 +26,12 @@ public:
 
     /// Whether predication skips the work at this point. It waits for the predicate if it must.
     bool skips() { return state_.predication.predicate && predicateSkips(); }
-    void draw(const raster::DrawCall& call) { renderer_.draw(state_, call); }
+    void draw(const raster::DrawCall& call) {
+        renderer_.draw(state_, call);
+        if (observer_) [[unlikely]]
+            observer_->afterDraw(schedule(), state_.targets);
+    }
+    void observeDraws(DrawObserver* observer) { observer_ = observer; }
     void drawIndirect(raster::Resource& arguments, uint32_t offset, bool indexed);
     void drawAuto();
     void dispatch(const std::array<uint32_t, 3>& groups) { renderer_.dispatch(state_, groups); }
@@ -49,6 +54,7 @@ private:
 
     ContextState state_;
     raster::Renderer renderer_;
+    Ref<DrawObserver> observer_;
     uint32_t countingQueries_ = 0;
     uint64_t awaitedStep_ = 0; ///< The latest that a predicate has waited for.
 
