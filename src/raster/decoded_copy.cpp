@@ -1,7 +1,7 @@
 #include "raster/decoded_copy.h"
 
 #include "format/blocks.h"
-#include "jit/kernel.h"
+#include "jit/gate.h"
 
 #include <algorithm>
 #include <thread>
@@ -15,9 +15,7 @@ int32_t offsetOf(const Level& level) { return static_cast<int32_t>(level.offset 
 
 } // namespace
 
-struct DecodedCopy::Gate {
-    std::atomic<int32_t> ready;
-    void (*open)(Gate*, int32_t) noexcept;
+struct DecodedCopy::Gate : jit::Gate {
     DecodedCopy* copy;
 };
 
@@ -32,8 +30,10 @@ DecodedCopy::DecodedCopy(std::shared_ptr<DecodedCache> cache, Resource& source, 
       layout_(decodedDesc(source.desc(), viewFormat)),
       block_(Block::allocate(size_t{layout_.size()} + TextureDescriptor::kGateBytes)) {
     static_assert(sizeof(Gate) <= TextureDescriptor::kGateBytes);
-    const auto open = [](Gate* gate, int32_t offset) noexcept { static_cast<Gate*>(gate)->copy->decodeFrom(offset); };
-    new (block_->data()) Gate{INT32_MAX, open, this};
+    const auto open = [](jit::Gate* gate, int32_t offset) noexcept {
+        static_cast<Gate*>(gate)->copy->decodeFrom(offset);
+    };
+    new (block_->data()) Gate{{INT32_MAX, open}, this};
     const std::scoped_lock lock(cache_->mutex_);
     entry_ = cache_->copies_.insert(cache_->copies_.end(), this);
     cache_->bytes_ += block_->size();
@@ -58,7 +58,6 @@ bool DecodedCopy::serves(Format viewFormat) const {
 
 const std::byte* DecodedCopy::use() {
     lastUse_ = ++cache_->clock_;
-    decodeFrom(0);
     return texels();
 }
 

@@ -49,7 +49,9 @@ Texture::Level Texture::level(Int index, bool perQuad) const {
     };
     const Int4 plane = read(0);
     const Int4 volume = axes() == 3 || isMultisampled() ? read(offsetof(TextureDescriptor::Level, depth)) : Int4{};
-    return {{Float{plane[0]}, Float{plane[1]}, Float{volume[0]}}, {format().bytes, plane[2], volume[1]}, plane[3]};
+    return {{Float{plane[0]}, Float{plane[1]}, Float{volume[0]}},
+            {format().bytes, plane[2], volume[1]},
+            key_.isDecoded ? builder_.await(plane[3], gate_) : plane[3]};
 }
 
 Int Texture::layerOffset(Int layer) const {
