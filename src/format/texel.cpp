@@ -12,16 +12,17 @@ using namespace jit;
 
 constexpr uint32_t largest(uint32_t width) { return ~0U >> (32 - width); }
 
-Float srgbToLinear(Float value) {
-    const Float curve = polynomial(
-        value - 1.0F, {1.0F, 2.2748742F, 1.50885633F, 0.184458344F, -0.0525413765F, -0.0343860558F, -0.0303785092F});
-    return select(value <= 0.04045F, value * (1 / 12.92F), curve);
-}
-
 Float linearToSrgb(Float value) {
     const Float curve =
         polynomial(sqrt(sqrt(value)), {-0.0650813091F, 0.199953621F, 1.11208961F, -0.323431682F, 0.0764924975F});
     return select(value <= 0.0031308F, value * 12.92F, curve);
+}
+
+Float fractionOf(Int part, uint32_t whole) {
+    const Float scale = static_cast<float>(whole);
+    // The whole must give exactly one.
+    const bool multiplies = (scale * (1.0F / scale)).isSame(Float(1.0F));
+    return multiplies ? toFloat(part) * (1.0F / scale) : toFloat(part) / scale;
 }
 
 Int unpackChannel(const Channel& channel, const Int4& words) {
@@ -32,7 +33,7 @@ Int unpackChannel(const Channel& channel, const Int4& words) {
     const auto signedField = [&] { return shiftRightSigned(word << (32 - shift - width), 32 - width); };
     switch (channel.numeric) {
     case Numeric::Unorm: return Int{unormToFloat(field, width)};
-    case Numeric::Srgb: return Int{srgbToLinear(unormToFloat(field, width))};
+    case Numeric::Srgb: return Int{linearFromHalves(linearHalves(word), channel)};
     case Numeric::Snorm: return Int{max(unormToFloat(signedField(), width - 1), -1.0F)};
     case Numeric::Sint: return signedField();
     case Numeric::Float:
@@ -89,13 +90,29 @@ bool isInteger(const FormatInfo& format) {
     return numericOf(format) == Numeric::Uint || numericOf(format) == Numeric::Sint;
 }
 
+std::array<Int, 2> linearHalves(Int word) {
+    // A line and a quartic, within 0.07 of a step of the curve. Alpha gets a slope of one.
+    const auto linear = [](Int high, bool hasAlpha) {
+        const auto halves = [&](uint32_t color, uint32_t alpha) {
+            return Int(color | (hasAlpha ? alpha : color) << 16);
+        };
+        const Int past = subSaturated16(high, halves(2738, 0xffff));
+        Int bend = sub16(0x76807680, mulHigh16(past, 0x1ab21ab2));
+        bend = add16(0x934b934b, mulHigh16(past, bend));
+        return add16(mulHigh16(high, halves(4680, 0xffff)), mulHigh16(past, mulHigh16(past, bend)));
+    };
+    return {linear((word & 0x00ff00ff) << 8, false), linear(word & 0xff00ff00, true)};
+}
+
+Float linearFromHalves(const std::array<Int, 2>& halves, const Channel& channel) {
+    const Int both = halves[channel.offset / 8 % 2];
+    return fractionOf(channel.offset < 16 ? both & 0xffff : both >> 16, linearHalves(0xff)[0].constant());
+}
+
 Float unormToFloat(Int bits, uint32_t width) {
-    const auto scale = static_cast<float>(largest(width));
     // Dividing by 2^24 - 1 is multiplying by 2^-24 + 2^-48 and a little, which one float cannot hold.
     if (width == 24) return mulAdd(toFloat(bits), 0x1.000002p-48F, toFloat(bits) * 0x1p-24F);
-    // The largest value must give exactly one.
-    const bool multiplies = (Float(scale) * (Float(1.0F) / scale)).isSame(Float(1.0F));
-    return multiplies ? toFloat(bits) * (Float(1.0F) / scale) : toFloat(bits) / scale;
+    return fractionOf(bits, largest(width));
 }
 
 Int floatToUnorm(Float value, uint32_t width) { return fractionToUnorm(saturate(value), width); }

@@ -28,6 +28,11 @@ jit::Int packSaturatedBytes(const FormatInfo& format, const jit::Int4& values);
 /// The bits of a texel that hold the channels in `channelMask`.
 std::array<uint32_t, 4> bitsOfChannels(const FormatInfo& format, uint32_t channelMask);
 
+/// The even and the odd bytes of an sRGB texel, each as 16 bits that are linear in light. Alpha is scaled by 256.
+std::array<jit::Int, 2> linearHalves(jit::Int word);
+/// A colour channel of those, or of a blend of them.
+jit::Float linearFromHalves(const std::array<jit::Int, 2>& halves, const Channel& channel);
+
 jit::Float unormToFloat(jit::Int bits, uint32_t width);
 jit::Int floatToUnorm(jit::Float value, uint32_t width);
 /// The same, for a value that is known to be from 0 to 1.

@@ -135,6 +135,13 @@ Function Builder::finish() {
     return function;
 }
 
+void Builder::restart() {
+    graph_ = Graph(static_cast<Optimise>(graph_.optimises()));
+    data_.clear();
+    variables_.clear();
+    localEnd_ = sizeof(FrameHeader);
+}
+
 Value Builder::leaf(Op op, Type type, uint32_t immediate) {
     return single(graph_.add({.op = op, .type = type, .immediate = static_cast<int32_t>(immediate)}));
 }

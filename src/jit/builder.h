@@ -26,6 +26,8 @@ public:
     [[nodiscard]] uint32_t lanes() const { return machineLanes_ * partCount_; }
     [[nodiscard]] uint32_t quads() const { return lanes() / 4; }
     Function finish();
+    /// Drops all that has been built.
+    void restart();
 
     template <class T = Pointer>
     T argument(uint32_t index) {
@@ -153,6 +155,7 @@ public:
 private:
     template <class T>
     friend class Variable;
+    friend class Packer;
     friend Value apply(Op op, Type type, std::initializer_list<Value> arguments, int32_t immediate);
     friend Scalar choose(const Condition& condition, Scalar a, Scalar b);
     friend Scalar lane(const Value& vector, uint32_t index);

@@ -118,6 +118,7 @@ uint32_t evaluate(Op op, int32_t immediate, uint32_t a, uint32_t b, uint32_t c) 
     case Op::MaxUnsigned: return std::max(a, b);
     case Op::Add16: return onHalves(a, b, std::plus{});
     case Op::Sub16: return onHalves(a, b, std::minus{});
+    case Op::SubSaturated16: return onHalves(a, b, [](uint32_t p, uint32_t q) { return p - std::min(p, q); });
     case Op::Mul16: return onHalves(a, b, std::multiplies{});
     case Op::MulHigh16: return onHalves(a, b, [](uint32_t p, uint32_t q) { return p * q >> 16; });
     case Op::ShiftRight16: return onHalves(a, 0, [&](uint32_t p, uint32_t) { return p >> immediate; });

@@ -7,8 +7,6 @@
 namespace weft::jit {
 namespace {
 
-bool isPure(const Node& node) { return node.op < Op::Load || node.invariant; }
-
 size_t hashOf(const Node& node) {
     uint64_t hash =
         static_cast<uint64_t>(node.op) << 40 | uint64_t{node.detail} << 32 | static_cast<uint32_t>(node.immediate);
@@ -34,14 +32,14 @@ std::optional<uint32_t> Graph::constantOf(Id id) const {
 }
 
 Id Graph::add(Node node) {
-    for (const Id argument : node.arguments) Expects(regions_[facts_[argument].region].isOpen);
+    for (const Id argument : node.arguments) Expects(isInScope(argument));
     if (node.op >= Op::If) return addControl(node);
     if (!isPure(node) || !optimises()) return append(node, openRegions_.back());
     if (const Id simpler = simplify(*this, node)) return simpler;
 
     if (nodes_.size() * 2 > table_.size()) growTable();
     Id& entry = entryFor(node);
-    if (!entry || !regions_[facts_[entry].region].isOpen) entry = append(node, regionFor(node));
+    if (!entry || !isInScope(entry)) entry = append(node, regionFor(node));
     return entry;
 }
 

@@ -21,6 +21,8 @@ public:
     [[nodiscard]] bool optimises() const { return optimise_ == Optimise::Yes; }
     [[nodiscard]] const Node& operator[](Id id) const { return nodes_[id]; }
     [[nodiscard]] bool isUniform(Id id) const { return facts_[id].uniform; }
+    /// Whether the construct that defines a node has yet to end.
+    [[nodiscard]] bool isInScope(Id id) const { return regions_[facts_[id].region].isOpen; }
     [[nodiscard]] std::optional<uint32_t> constantOf(Id id) const;
 
     void moveInto(Function& function);

@@ -50,8 +50,9 @@ enum class Op : uint8_t {
     Max,
     MinUnsigned,
     MaxUnsigned,
-    Add16, ///< On both halves of each lane, like the next four.
+    Add16, ///< On both halves of each lane, like the next five.
     Sub16,
+    SubSaturated16, ///< Unsigned.
     Mul16,
     MulHigh16,    ///< Unsigned.
     ShiftRight16, ///< By `immediate`.
@@ -126,6 +127,7 @@ struct Node {
 
 constexpr bool isLanewise(Op op) { return op >= Op::FAdd && op <= Op::Select; }
 constexpr bool isOnDoubles(Op op) { return op >= Op::DAdd && op <= Op::DMulAdd; }
+constexpr bool isPure(const Node& node) { return node.op < Op::Load || node.invariant; }
 constexpr bool hasEffect(Op op) { return op >= Op::Store; }
 /// A lazy node is as cheap to make as to reload, so it is made where it is used and is not in the schedule.
 constexpr bool isLazy(const Node& node) {

@@ -49,6 +49,7 @@ InstId vectorInstruction(Op op, bool wide) {
     case Op::MaxUnsigned: return Inst::kIdVpmaxud;
     case Op::Add16: return Inst::kIdVpaddw;
     case Op::Sub16: return Inst::kIdVpsubw;
+    case Op::SubSaturated16: return Inst::kIdVpsubusw;
     case Op::Mul16: return Inst::kIdVpmullw;
     case Op::MulHigh16: return Inst::kIdVpmulhuw;
     case Op::Equal: return Inst::kIdVpcmpeqd;

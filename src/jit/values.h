@@ -152,6 +152,7 @@ inline Float halfToFloat(Int a) { return make<Float>(Op::HalfToFloat, a & 0xffff
 
 inline Int add16(Int a, Int b) { return make<Int>(Op::Add16, a, b); }
 inline Int sub16(Int a, Int b) { return make<Int>(Op::Sub16, a, b); }
+inline Int subSaturated16(Int a, Int b) { return make<Int>(Op::SubSaturated16, a, b); }
 inline Int mul16(Int a, Int b) { return make<Int>(Op::Mul16, a, b); }
 inline Int mulHigh16(Int a, Int b) { return make<Int>(Op::MulHigh16, a, b); }
 inline Int shiftRight16(Int a, int count) { return Int{apply(Op::ShiftRight16, Type::Vector, {a}, count)}; }

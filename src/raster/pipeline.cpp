@@ -51,6 +51,7 @@ struct PixelPlan {
         }
         if (colors || key.testsLate || hasEffects)
             shading = overwrites && !kills && !key.testsLate && !hasEffects ? Shading::Deferred : Shading::Ordered;
+        key.deferred = shading == Shading::Deferred;
     }
 
     /// Returns whether every bound target is overwritten.

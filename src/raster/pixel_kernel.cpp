@@ -1,5 +1,6 @@
 #include "raster/pixel_kernel.h"
 
+#include "jit/packer.h"
 #include "raster/blend.h"
 #include "raster/interpolator.h"
 #include "raster/outline.h"
@@ -22,6 +23,12 @@ bool isGenerated(SystemValue value) {
            value == SystemValue::SampleIndex;
 }
 
+bool readsNeighbours(Opcode opcode) {
+    return opcode == Opcode::DerivRtx || opcode == Opcode::DerivRty ||
+           (opcode >= Opcode::DerivRtxCoarse && opcode <= Opcode::DerivRtyFine) ||
+           (opcode >= Opcode::EvalSnapped && opcode <= Opcode::EvalCentroid);
+}
+
 /// The position of each kind of interpolation in a VaryingLayout.
 int classOf(Interpolation mode) {
     if (mode <= Interpolation::Constant) return 2;
@@ -35,10 +42,28 @@ struct PixelVector {
     TilePixels tile;
     Interpolator triangles;
     Place centre;
-    Int coverage; ///< Bit 4 * i stands for sample i.
+    Int coverage;    ///< Bit 4 * i stands for sample i.
+    Int quadOffsets; ///< In a plane, if each quad is a fragment.
 };
 
 Mask covers(Int coverage, Scalar sample) { return (coverage & splat(Scalar(1) << sample * 4)) > 0; }
+
+Int4 outputsOf(const Machine& machine, uint32_t reg) {
+    return {machine.output(reg, 0), machine.output(reg, 1), machine.output(reg, 2), machine.output(reg, 3)};
+}
+
+/// Whether the shader is dear enough to pay for packing its pixels, and needs their quads only to choose mipmaps.
+bool gainsFromPacking(const shader::Program& program, const PixelKey& key) {
+    constexpr uint32_t kSampleCost = 40; // In instructions.
+    constexpr uint32_t kLeastCost = 16;
+    uint32_t cost = 0;
+    for (const shader::Instruction& instruction : program.instructions) {
+        if (readsNeighbours(instruction.opcode)) return false;
+        const bool samples = std::ranges::count(instruction.operands, shader::File::Sampler, &shader::Operand::file);
+        cost += samples ? kSampleCost : instruction.opcode != Opcode::Mov;
+    }
+    return cost >= kLeastCost && key.deferred && key.formats.samples == 1 && !key.coverage.smoothLines;
+}
 
 Place moved(const Place& place, const Place& offset) {
     return {offset[0].is(0) ? place[0] : place[0] + offset[0], offset[1].is(0) ? place[1] : place[1] + offset[1]};
@@ -163,6 +188,28 @@ private:
     VaryingLayout varyings_;
 };
 
+/// Gives a shader inputs that were interpolated in quads.
+class PackedEnvironment final : public StageEnvironment {
+public:
+    static constexpr uint32_t kPlaneOffset = ~0U; ///< The number of one more value.
+
+    PackedEnvironment(Builder& builder, const BoundShader& shader, Packer& packer)
+        : StageEnvironment(builder, shader, builder.load<Pointer>(builder.argument(0) + offsetof(Draw, pixelSlots))),
+          packer_(packer) {
+        setPacker(packer);
+    }
+
+    Int input(shader::File file, Int /*vertex*/, uint32_t reg, uint32_t component) override {
+        return packer_.receive(static_cast<uint32_t>(file) << 16 | reg << 2 | component);
+    }
+    static Int inputOf(PixelEnvironment& quads, uint32_t number) {
+        return quads.input(static_cast<shader::File>(number >> 16), 0, (number & 0xffff) / 4, number % 4);
+    }
+
+private:
+    Packer& packer_;
+};
+
 class PixelKernel {
 public:
     PixelKernel(Builder& builder, const BoundShader& shader, const PixelKey& key)
@@ -170,28 +217,33 @@ public:
           parameters_(builder, builder.load<Pointer>(builder.argument(0) + offsetof(Draw, parameters))),
           next_(builder, builder.argument(1)) {}
 
-    void buildForQuads() {
-        // Not in stages: so many values are alive here that passing them on costs more than it saves.
+    /// Not in stages: so many values are alive here that passing them on costs more than it saves.
+    void buildForQuads(bool blocks) {
         builder_.repeat([&] {
-            const Pointer fragments = next_.get();
-            shadeQuads([&](uint32_t quad) { return fragments + quad * sizeof(Fragment); }, false);
-            next_.set(fragments + 4 * sizeof(Fragment));
-            return !(fragments + 4 * sizeof(Fragment) >= builder_.argument(2));
+            shade(takeQuads(blocks));
+            return !isAtEnd();
         });
     }
 
-    /// Takes two blocks, or two runs of four quads, at a time. An odd one at the end is taken twice.
-    void buildForPairs(bool blocks) {
-        const uint32_t step = (blocks ? 1 : 4) * sizeof(Fragment);
+    /// Interpolates in quads, and shades only their covered pixels. Returns false if the shader does not allow that.
+    bool buildForPixels() {
+        Packer packer(builder_);
+        builder_.beginLoop();
+        packer.forEachPacked([&] { shadePacked(packer); });
+        builder_.exitIf(isAtEnd());
         builder_.repeat([&] {
-            const Pointer first = next_.get();
-            const Pointer second = first + choose(first + step >= builder_.argument(2), 0, step);
-            shadeQuads(
-                [&](uint32_t quad) { return (quad < 4 ? first : second) + (blocks ? 0 : quad % 4) * sizeof(Fragment); },
-                blocks);
-            next_.set(second + step);
-            return !(second + step >= builder_.argument(2));
+            const PixelVector pixels = takeQuads(false);
+            PixelEnvironment quads(builder_, shader_, key_, parameters_, pixels, std::nullopt);
+            packer.send(pixels.coverage > 0, [&](uint32_t number) {
+                if (number != PackedEnvironment::kPlaneOffset) return PackedEnvironment::inputOf(quads, number);
+                return pixels.quadOffsets + builder_.table([](uint32_t lane) { return lane % 4 * 4; });
+            });
+            builder_.exitIf(isAtEnd());
+            return packer.hasRoom();
         });
+        packer.pad();
+        builder_.endLoop();
+        return packer.isSound();
     }
 
     /// The inner loop stays with one triangle, so that all that depends on it alone is hoisted.
@@ -211,11 +263,30 @@ public:
                 forEachBlock(primitive, triangle,
                              [&](const PixelVector& pixels, Mask covered) { shade(pixels, covered); });
             }
-            return !(next_.get() >= builder_.argument(2));
+            return !isAtEnd();
         });
     }
 
 private:
+    [[nodiscard]] Condition isAtEnd() const { return next_.get() >= builder_.argument(2); }
+
+    void shadePacked(Packer& packer) {
+        PackedEnvironment environment(builder_, shader_, packer);
+        Machine machine(builder_, shader_.code->program, environment);
+        translate(machine, environment);
+        const Int offsets = packer.receive(PackedEnvironment::kPlaneOffset);
+        for (uint32_t target = 0; target < kColorTargets; ++target) {
+            if (!key_.blends[target].writeMask) continue;
+            const format::FormatInfo& format = format::info(key_.formats.colors[target]);
+            const Int4 words = pack(format, outputsOf(machine, target));
+            for (uint32_t i = 0; i < builder_.lanes(); ++i) {
+                const Pointer first = planes_ + lane(offsets, i) + key_.formats.colorOffset(target);
+                for (uint32_t word = 0; word < wordsOf(format); ++word)
+                    builder_.store(first + word * kPlaneBytes, lane(words[word], i));
+            }
+        }
+    }
+
     template <class Body>
     void forEachBlock(Pointer primitive, const Interpolator& triangle, Body body) {
         Pointer fragment;
@@ -244,9 +315,18 @@ private:
 
     [[nodiscard]] uint32_t allSamples() const { return 0x11111111U >> (32 - key_.formats.samples * 4); }
 
-    /// With `blocks`, each four quads are the quarters of one fragment.
-    template <class FragmentOf>
-    void shadeQuads(FragmentOf fragmentOf, bool blocks) {
+    /// With `blocks`, each four quads are the quarters of one fragment. A vector of eight takes the last four twice if
+    /// it must.
+    PixelVector takeQuads(bool blocks) {
+        const uint32_t step = (blocks ? 1 : 4) * sizeof(Fragment);
+        const Pointer first = next_.get();
+        const Pointer second =
+            builder_.quads() == 4 ? first : first + choose(first + step >= builder_.argument(2), 0, step);
+        next_.set(second + step);
+        const auto fragmentOf = [&](uint32_t quad) {
+            return (quad < 4 ? first : second) + (blocks ? 0 : quad % 4) * sizeof(Fragment);
+        };
+
         std::vector<Pointer> primitives;
         std::vector<Scalar> offsets;
         for (uint32_t quad = 0; quad < builder_.quads(); ++quad) {
@@ -266,10 +346,11 @@ private:
         const uint32_t period = blocks ? kBlockLanes : 4;
         const Int mask = quadLane(words, offsetof(Fragment, mask) / 4) >>
                          builder_.table([&](uint32_t lane) { return lane % period; });
-        shade({TilePixels(builder_, planes_, offsets),
-               Interpolator(builder_, primitives),
-               {quadLane(corner, 0) + centres(laneX, period), quadLane(corner, 1) + centres(laneY, period)},
-               blocks ? (mask & 1) * allSamples() : mask & allSamples()});
+        return {TilePixels(builder_, planes_, offsets),
+                Interpolator(builder_, primitives),
+                {quadLane(corner, 0) + centres(laneX, period), quadLane(corner, 1) + centres(laneY, period)},
+                blocks ? (mask & 1) * allSamples() : mask & allSamples(),
+                offset};
     }
 
     template <class LaneOf>
@@ -345,10 +426,8 @@ private:
         const auto plane = [&](uint32_t word) {
             return samplePlane + (key_.formats.colorOffset(target) + word * key_.formats.wordBytes());
         };
-        BlendInputs inputs;
+        BlendInputs inputs{.source = outputsOf(machine, target), .secondSource = outputsOf(machine, 1)};
         for (uint32_t i = 0; i < 4; ++i) {
-            inputs.source[i] = machine.output(target, i);
-            inputs.secondSource[i] = machine.output(1, i);
             inputs.factor[i] = parameters_.integer(offsetof(DrawParameters, blendFactor), i);
             if (i < wordsOf(format)) inputs.stored[i] = tile.load(plane(i));
         }
@@ -398,11 +477,13 @@ VaryingLayout findVaryings(const shader::Program& program) {
 }
 
 void buildPixelKernel(Builder& builder, const BoundShader& shader, const PixelKey& key, Fragments fragments) {
+    if (fragments == Fragments::Quads && gainsFromPacking(shader.code->program, key)) {
+        if (PixelKernel(builder, shader, key).buildForPixels()) return;
+        builder.restart();
+    }
     PixelKernel kernel(builder, shader, key);
-    if (builder.lanes() > kBlockLanes)
-        kernel.buildForPairs(fragments != Fragments::Quads);
-    else if (fragments == Fragments::Quads)
-        kernel.buildForQuads();
+    if (fragments == Fragments::Quads || builder.lanes() > kBlockLanes)
+        kernel.buildForQuads(fragments != Fragments::Quads);
     else
         kernel.buildForBlocks(fragments == Fragments::FlatBlocks);
 }

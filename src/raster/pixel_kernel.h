@@ -12,6 +12,7 @@ struct PixelKey {
     std::array<TargetBlend, kColorTargets> blends{};
     DepthTest lateTest;
     bool testsLate = false; ///< Depth and stencil are then tested, and samples counted, after the shader.
+    bool deferred = false;  ///< No fragments overlap, and they only overwrite colours.
     bool alphaToCoverage = false;
     uint8_t sampleMask = 1;
     CoverageRule coverage;

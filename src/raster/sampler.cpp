@@ -1,6 +1,7 @@
 #include "raster/sampler.h"
 
 #include "jit/maths.h"
+#include "jit/packer.h"
 #include "raster/texel_address.h"
 #include "raster/texel_filter.h"
 
@@ -117,6 +118,11 @@ private:
         key_.address.fill(Address::Clamp);
     }
 
+    /// For a value that may have been worked out across each quad.
+    [[nodiscard]] Float settled(Float value) const {
+        return request_.packer && !request_.gradients ? request_.packer->settle(value) : value;
+    }
+
     /// How the position changes to the next pixel across (0) or down (1).
     Vector3 gradient(uint32_t direction) {
         Vector3 change;
@@ -155,13 +161,14 @@ private:
     Float squaredStep() {
         if (key_.anisotropic) return findLineOfAnisotropy();
         const bool usual = texture_.axes() == 2 && !face_ && !request_.gradients && !position_[0].isConstant();
-        return usual ? squaredStepOfQuad() : max(squaredLength(gradient(0)), squaredLength(gradient(1)));
+        return settled(usual ? squaredStepOfQuad() : max(squaredLength(gradient(0)), squaredLength(gradient(1))));
     }
 
     /// Returns the square of the footprint's width.
     Float findLineOfAnisotropy() {
-        const Vector3 across = gradient(0);
-        const Vector3 down = gradient(1);
+        const auto inPlane = [&](const Vector3& change) { return Vector3{settled(change[0]), settled(change[1])}; };
+        const Vector3 across = inPlane(gradient(0));
+        const Vector3 down = inPlane(gradient(1));
         const Vector3 size = texture_.level(0).size;
         const Mask acrossIsLonger = squaredLength(across) > squaredLength(down);
         const Float squaredMajor = max(squaredLength(across), squaredLength(down));
@@ -293,7 +300,7 @@ private:
     }
 
     Blend filterLevel(Int index, const Vector3& position) {
-        const Texture::Level level = texture_.level(index, perQuad_);
+        const Texture::Level level = texture_.level(index, perQuad_ && !request_.packer);
         if (linear_.is(0)) return filter_.single(nearest(level, position));
         if (face_)
             return seamless(

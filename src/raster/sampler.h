@@ -5,6 +5,10 @@
 
 #include <optional>
 
+namespace weft::jit {
+class Packer;
+}
+
 namespace weft::raster {
 
 struct SampleRequest {
@@ -15,6 +19,7 @@ struct SampleRequest {
     std::optional<jit::Float> level = std::nullopt;
     std::optional<std::array<std::array<jit::Float, 3>, 2>> gradients = std::nullopt;
     std::optional<jit::Float> bias = std::nullopt;
+    jit::Packer* packer = nullptr; ///< Set if the lanes have been taken out of their quads.
 };
 
 /// A sampler in generated code. `desc` points to its SamplerDesc.

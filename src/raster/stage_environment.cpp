@@ -157,7 +157,8 @@ Int4 StageEnvironment::filtered(const Instruction& instruction, Machine& machine
     const auto extra = [&] { return Float{machine.readScalar(instruction, resource + 2)}; };
     const uint32_t coordinateCount = (source.isCube() ? 3 : source.axes()) + source.isArray();
 
-    SampleRequest request{.coordinates = asFloats(machine.read(instruction, 1, (1U << coordinateCount) - 1))};
+    SampleRequest request{.coordinates = asFloats(machine.read(instruction, 1, (1U << coordinateCount) - 1)),
+                          .packer = packer_};
     std::ranges::copy(instruction.texelOffset, request.offset.begin());
     switch (instruction.opcode) {
     case Opcode::Lod: {

@@ -26,6 +26,7 @@ public:
     void setRealLanes(jit::Mask lanes) { realLanes_ = lanes; }
 
 protected:
+    void setPacker(jit::Packer& packer) { packer_ = &packer; }
     [[nodiscard]] jit::Builder& builder() const { return builder_; }
     [[nodiscard]] const shader::Program& program() const { return shader_.code->program; }
 
@@ -51,6 +52,7 @@ private:
     jit::Pointer slots_;
     uint32_t rasterizerSamples_;
     jit::Mask realLanes_ = true;
+    jit::Packer* packer_ = nullptr;
 };
 
 } // namespace weft::raster

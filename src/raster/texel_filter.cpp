@@ -24,8 +24,9 @@ Int inBothHalves(Int weight) { return weight | weight << 16; }
 } // namespace
 
 TexelFilter::TexelFilter(const format::FormatInfo& format, Compare compare, std::optional<Float> reference)
-    : format_(format), compare_(compare), reference_(reference), fixedPoint_(!reference && hasUnormBytes(format)),
-      unscaled_(!reference && hasUnormHalves(format)) {
+    : format_(format), compare_(compare), reference_(reference),
+      srgb_(!reference && numericOf(format) == Numeric::Srgb),
+      fixedPoint_(srgb_ || (!reference && hasUnormBytes(format))), unscaled_(!reference && hasUnormHalves(format)) {
     if (reference && numericOf(format) == Numeric::Unorm) reference_ = saturate(*reference);
 }
 
@@ -37,6 +38,10 @@ Int4 TexelFilter::values(const Int4& words) const {
 }
 
 TexelFilter::Blend TexelFilter::single(const Int4& words) const {
+    if (srgb_) {
+        const auto [even, odd] = format::linearHalves(words[0]);
+        return {even, odd};
+    }
     if (fixedPoint_) return {evenBytes(words[0]) << 8, words[0] & 0xff00ff00};
     if (!unscaled_) return values(words);
     Blend fields = unpackBits(format_, words);
@@ -45,7 +50,7 @@ TexelFilter::Blend TexelFilter::single(const Int4& words) const {
 }
 
 TexelFilter::Blend TexelFilter::pair(const Int4& left, const Int4& right, Int weight) const {
-    if (fixedPoint_) {
+    if (fixedPoint_ && !srgb_) {
         const Int rightWeight = inBothHalves(weight);
         const Int leftWeight = Int(0x01000100) - rightWeight;
         const auto blend = [&](auto bytes) {
@@ -82,6 +87,8 @@ Int4 TexelFilter::finish(const Blend& blend) const {
             result[i] = unpack(format_, {})[i];
         } else if (unscaled_) {
             result[i] = Int{Float{blend[i]} * (1 / 65535.0F)};
+        } else if (channel.numeric == Numeric::Srgb) {
+            result[i] = Int{format::linearFromHalves({blend[0], blend[1]}, channel)};
         } else if (fixedPoint_) {
             // Rounded to the format's own precision, which is what the specification asks for.
             const Int halves = add16(blend[channel.offset / 8 % 2], 0x00800080);
@@ -92,9 +99,9 @@ Int4 TexelFilter::finish(const Blend& blend) const {
 }
 
 Int4 TexelFilter::between(const Int4& a, const Int4& b) const {
-    if (fixedPoint_) return {(a[0] | b[0]) - (((a[0] ^ b[0]) >> 1) & 0x7f7f7f7f)};
+    if (fixedPoint_ && !srgb_) return {(a[0] | b[0]) - (((a[0] ^ b[0]) >> 1) & 0x7f7f7f7f)};
     if (reference_ || isInteger(format_)) return a;
-    return pack(format_, mix(values(a), values(b), 128));
+    return pack(format_, finish(mix(single(a), single(b), 128)));
 }
 
 } // namespace weft::raster

@@ -7,8 +7,8 @@
 
 namespace weft::raster {
 
-/// The arithmetic of filtering one format. Formats of 8-bit unorm channels are blended in 8.8 fixed point, two
-/// channels a lane; the others in floats. A `Blend` is whichever of the two the format uses.
+/// The arithmetic of filtering one format. Formats of 8-bit unorm or sRGB channels are blended in 16-bit fixed point,
+/// two channels a lane; the others in floats. A `Blend` is whichever of the two the format uses.
 class TexelFilter {
 public:
     using Blend = jit::Int4;
@@ -30,6 +30,7 @@ private:
     const format::FormatInfo& format_;
     Compare compare_;
     std::optional<jit::Float> reference_;
+    bool srgb_;
     bool fixedPoint_;
     bool unscaled_; ///< The floats are whole numbers until `finish`.
 };
