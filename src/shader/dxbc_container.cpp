@@ -12,6 +12,7 @@ constexpr uint32_t kHeaderBytes = 32;
 constexpr uint32_t kMaxSignatureElements = kIoRegisters * 4 * kStreams;
 constexpr size_t kMaxSemanticLength = 1024;
 constexpr uint32_t kMaxClasses = 4096;
+constexpr size_t kMaxImplementations = 65536;
 constexpr uint32_t kNoRegister = ~0U;
 
 std::string readName(gsl::span<const std::byte> chunk, uint32_t offset) {
@@ -90,6 +91,8 @@ Classes Container::classes() const {
     for (uint32_t run = 0, firstSlot = 0; run < runs; ++run) {
         const uint32_t slotCount = reader.nextAtMost(kInterfaceSlots, "too many interfaces");
         const uint32_t count = reader.nextAtMost(kMaxClasses, "too many classes");
+        require(classes.implementations.size() + count <= kMaxImplementations,
+                "too many implementations of interfaces");
         WordReader types(chunk->data, reader.next());
         WordReader tables(chunk->data, reader.next());
         for (uint32_t i = 0; i < count; ++i)

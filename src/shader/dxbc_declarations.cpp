@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 #include <numeric>
+#include <utility>
 
 namespace weft::shader {
 namespace {
@@ -71,10 +72,14 @@ uint32_t ioRegisterNumber(const Operand& operand, Stage stage) {
 }
 
 void checkInterfaces(const Program& program) {
-    for (const Interface& declared : program.interfaces)
+    for (uint32_t slot = 0, firstFree = 0; slot < program.interfaces.size(); ++slot) {
+        const Interface& declared = program.interfaces[slot];
+        if (declared.arraySize == 0) continue;
+        require(std::exchange(firstFree, slot + declared.arraySize) <= slot, "two interfaces share a slot");
         for (const uint32_t table : declared.functionTables)
             require(table < program.functionTables.size() && program.functionTables[table].size() == declared.callSites,
                     "a function table does not suit its interface");
+    }
 }
 
 void checkStageIsDescribed(const Program& program) {
@@ -315,7 +320,8 @@ void DeclarationReader::declareInterface(WordReader& reader) {
     declared.callSites = reader.next();
     const uint32_t sizes = reader.next();
     declared.arraySize = token::kInterfaceArraySize.get(sizes);
-    require(declared.arraySize <= kInterfaceSlots - slot, "an array of interfaces is too long");
+    require(declared.arraySize != 0 && declared.arraySize <= kInterfaceSlots - slot,
+            "an array of interfaces is empty or too long");
     declared.functionTables = readList(reader, token::kInterfaceTableCount.get(sizes));
 }
 

@@ -1,15 +1,13 @@
+#include "shader/complexity.h"
 #include "shader/dxbc_reader.h"
 #include "shader/dxbc_validation.h"
 
 #include <algorithm>
-#include <map>
 #include <set>
 #include <utility>
 
 namespace weft::shader {
 namespace {
-
-bool isPhaseMarker(Opcode opcode) { return opcode >= Opcode::HsDecls && opcode <= Opcode::HsJoinPhase; }
 
 class BlockChecker {
 public:
@@ -82,82 +80,11 @@ private:
     std::vector<Block> blocks_;
 };
 
-/// The main program and the hull phases count as one routine, which nothing can call.
-class CallChecker {
-public:
-    explicit CallChecker(const Program& program) : program_(program) {
-        Routine* current = &routines_[kMain];
-        for (const Instruction& instruction : program.instructions) {
-            if (isPhaseMarker(instruction.opcode)) current = &routines_[kMain];
-            if (instruction.opcode == Opcode::Label) {
-                const auto [entry, added] = routines_.try_emplace(nameOf(instruction.operands[0]));
-                require(added, "a label is repeated");
-                current = &entry->second;
-            }
-            countInstructions(*current, 1);
-            addCallees(instruction, *current);
-        }
-    }
-
-    void check() {
-        for (auto& [name, routine] : routines_) measure(routine, 0);
-    }
-
-private:
-    using Name = std::pair<File, uint32_t>;
-    static constexpr Name kMain{File::Null, 0};
-
-    struct Routine {
-        std::vector<Name> callees;
-        uint32_t instructions = 0; ///< Once measured, with those of its callees.
-        uint32_t callDepth = 0;
-        bool measured = false;
-    };
-
-    static Name nameOf(const Operand& label) { return {label.file, label.index[0].offset}; }
-
-    static void countInstructions(Routine& routine, uint32_t count) {
-        routine.instructions += count;
-        require(routine.instructions <= kMaxInlinedInstructions, "the shader is too long with its calls inlined");
-    }
-
-    void addCallees(const Instruction& instruction, Routine& caller) {
-        if (instruction.opcode == Opcode::Call || instruction.opcode == Opcode::Callc)
-            caller.callees.push_back(nameOf(instruction.operands.back()));
-        if (instruction.opcode != Opcode::InterfaceCall) return;
-        const Interface& called = program_.interfaces[instruction.operands[0].index[0].offset];
-        const uint32_t site = instruction.operands[1].immediate[0];
-        require(site < called.callSites, "a call site is out of range");
-        interfaceTargets_ += called.functionTables.size();
-        require(interfaceTargets_ <= kMaxInlinedInstructions, "interface calls have too many targets");
-        for (const uint32_t table : called.functionTables)
-            caller.callees.emplace_back(File::FunctionBody, program_.functionTables[table][site]);
-    }
-
-    /// A routine that recurses is never measured, so it ends at the limit on depth.
-    void measure(Routine& routine, uint32_t depth) {
-        require(depth + routine.callDepth <= kMaxCallDepth, "calls recurse or nest too deeply");
-        if (routine.measured) return;
-        for (const Name& name : routine.callees) {
-            const auto callee = routines_.find(name);
-            require(callee != routines_.end(), "a call has no label");
-            measure(callee->second, depth + 1);
-            routine.callDepth = std::max(routine.callDepth, callee->second.callDepth + 1);
-            countInstructions(routine, callee->second.instructions);
-        }
-        routine.measured = true;
-    }
-
-    const Program& program_;
-    std::map<Name, Routine> routines_;
-    size_t interfaceTargets_ = 0;
-};
-
 } // namespace
 
 void validateControlFlow(const Program& program) {
     BlockChecker().check(program.instructions);
-    CallChecker(program).check();
+    checkComplexity(program);
 }
 
 } // namespace weft::shader

@@ -1,5 +1,8 @@
 #include "shader/legacy_tokens.h"
 
+#include "shader/complexity.h"
+#include "shader/legacy_variant.h"
+
 #include <algorithm>
 #include <bit>
 
@@ -9,6 +12,7 @@ namespace {
 constexpr uint32_t kParameterBit = 1U << 31;
 constexpr uint32_t kMaxLoops = 256; ///< Each takes registers of its own.
 constexpr uint32_t kMaxFirstModelInstructions = 128;
+constexpr size_t kSurelySimple = 512; ///< Without calls, so few statements cannot be too complex.
 
 void check(bool holds, const char* fault) {
     if (!holds) throw InvalidShader(fault);
@@ -332,6 +336,19 @@ Shader parseVersion(uint32_t token) {
     return shader;
 }
 
-Shader parse(gsl::span<const uint32_t> tokens) { return Parser(tokens).run(); }
+Shader parse(gsl::span<const uint32_t> tokens) {
+    Shader shader = Parser(tokens).run();
+    if (shader.statements.size() <= kSurelySimple && !std::ranges::count(shader.statements, Op::Label, &Statement::op))
+        return shader;
+    // The state that a draw specialises it on adds little.
+    PixelKey pixelKey;
+    VertexKey vertexKey{.extras = extraVaryingsOf({.major = shader.major, .inputs = shader.outputs}),
+                        .forThirdModel = shader.major == 3};
+    pixelKey.samplers.fill({Dimension::Texture2D});
+    vertexKey.samplers.fill({Dimension::Texture2D});
+    checkComplexity(shader.stage == Stage::Pixel ? pixelProgram(shader, pixelKey)
+                                                 : vertexProgram(shader, vertexKey, {}));
+    return shader;
+}
 
 } // namespace weft::shader::legacy

@@ -1,5 +1,6 @@
 #include "shader/linkage.h"
 
+#include "shader/complexity.h"
 #include "shader/dxbc_reader.h"
 
 #include <algorithm>
@@ -8,6 +9,8 @@
 
 namespace weft::shader {
 namespace {
+
+constexpr size_t kMostSteps = 16 * kMaxCost;
 
 /// For each value that a relative index may have, what it then stands for.
 template <class T>
@@ -21,6 +24,7 @@ public:
     Linker(const Program& program, gsl::span<const ClassInstance> instances)
         : source_(program), instances_(instances), linked_(program), tables_(instances.size()) {
         require(instances.size() == interfaceSlotCount(program), "the number of class instances is wrong");
+        for (const ClassInstance& instance : instances) types_.push_back(&typeOf(instance));
         for (const Instruction& instruction : program.instructions) {
             if (instruction.opcode == Opcode::Label && instruction.operands[0].file == File::Label)
                 usedLabels_.insert(instruction.operands[0].index[0].offset);
@@ -58,14 +62,22 @@ private:
         return *found;
     }
 
+    /// An instruction may be repeated for each instance, texture and sampler.
+    void spend(size_t steps) {
+        steps_ += steps;
+        require(steps_ <= kMostSteps && linked_.instructions.size() <= kMaxCost,
+                "the shader is too long once it is linked");
+    }
+
     void chooseTable(const Interface& declared, uint32_t slot) {
-        const auto type = static_cast<uint32_t>(&typeOf(instances_[slot]) - source_.classes.types.data());
+        const auto type = static_cast<uint32_t>(types_[slot] - source_.classes.types.data());
+        const std::set<uint32_t> tables(declared.functionTables.begin(), declared.functionTables.end());
         const auto found = std::ranges::find_if(source_.classes.implementations, [&](const Implementation& entry) {
-            return entry.type == type && slot - entry.firstSlot < entry.slotCount &&
-                   std::ranges::count(declared.functionTables, entry.table);
+            return entry.type == type && slot - entry.firstSlot < entry.slotCount && tables.contains(entry.table);
         });
         require(found != source_.classes.implementations.end(), "a class does not implement its slot's interface");
         tables_[slot] = found->table;
+        spend(tables.size() + source_.functionTables[found->table].size());
         for (const uint32_t body : source_.functionTables[found->table]) {
             while (usedLabels_.contains(nextLabel_)) ++nextLabel_;
             nextLabel_ += labels_.emplace(body, nextLabel_).second;
@@ -153,16 +165,18 @@ private:
         emitSwitch(relativePart(element), cases);
     }
 
-    /// The slots that a t# or s# may mean when it is a member of `instance`.
-    [[nodiscard]] Choices<uint32_t> slotsOf(const Operand* operand, const ClassInstance& instance) const {
+    /// The slots that a t# or s# may mean when it is a member of the instance with that number.
+    Choices<uint32_t> slotsOf(const Operand* operand, size_t number) {
+        const ClassInstance& instance = instances_[number];
         if (!operand || operand->index[0].relative < 0) return {{0, operand ? operand->index[0].offset : 0}};
         const bool isSampler = operand->file == File::Sampler;
         const uint32_t first = isSampler ? instance.sampler : instance.texture;
-        const uint32_t count = isSampler ? typeOf(instance).samplers : typeOf(instance).textures;
+        const uint32_t count = isSampler ? types_[number]->samplers : types_[number]->textures;
         const uint32_t limit = isSampler ? kSamplerSlots : kResourceSlots;
         Choices<uint32_t> slots;
         for (uint32_t i = operand->index[0].offset; i < count && first < limit && first + i < limit; ++i)
             slots[first + i - operand->index[0].offset] = first + i;
+        spend(slots.size() + 1);
         return slots;
     }
 
@@ -178,7 +192,7 @@ private:
 
         std::set<uint32_t> seen;
         std::vector<std::pair<std::set<uint32_t>, Instruction>> cases;
-        for (const ClassInstance& instance : instances_) {
+        for (size_t instance = 0; instance < instances_.size(); ++instance) {
             for (const auto& [textureKey, textureSlot] : slotsOf(&resource, instance)) {
                 ResourceDeclaration& declared = linked_.resources.at(textureSlot);
                 if (declared.dimension == Dimension::Unknown)
@@ -196,6 +210,7 @@ private:
     }
 
     void rewrite(Instruction instruction) {
+        spend(1);
         nextTemp_ = source_.tempCount;
         std::vector<Operand>& operands = instruction.operands;
         for (Operand& operand : operands) operand = resolved(operand);
@@ -211,7 +226,9 @@ private:
     const Program& source_;
     gsl::span<const ClassInstance> instances_;
     Program linked_;
-    std::vector<uint32_t> tables_; ///< By slot.
+    std::vector<const ClassType*> types_; ///< By slot, like the next.
+    std::vector<uint32_t> tables_;
+    size_t steps_ = 0;
     std::set<uint32_t> usedLabels_;
     std::map<uint32_t, uint32_t> labels_; ///< Of the bodies in those tables.
     uint32_t nextLabel_ = 0;
@@ -245,6 +262,7 @@ std::optional<ClassInstance> findInstance(const Program& program, std::string_vi
 Program link(const Program& program, gsl::span<const ClassInstance> instances) {
     Program linked = Linker(program, instances).run();
     forgetIndexedSlots(linked);
+    checkComplexity(linked);
     return linked;
 }
 

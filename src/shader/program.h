@@ -26,7 +26,6 @@ constexpr uint32_t kMaxTemps = 4096;     ///< Of r#, and again of all x# togethe
 constexpr uint32_t kMaxConstants = 4096; ///< Registers in a constant buffer, also the immediate one.
 constexpr uint32_t kMaxNesting = 64;     ///< Within one subroutine.
 constexpr uint32_t kMaxCallDepth = 32;
-constexpr uint32_t kMaxInlinedInstructions = 1U << 20; ///< With each call replaced by all that it may call.
 constexpr uint32_t kMaxPrimitiveVertices = 32;
 constexpr uint32_t kMaxEmittedVertices = 1024;
 constexpr uint32_t kMaxInstances = 128; ///< Of a hull phase; a geometry shader has at most 32.
@@ -162,6 +161,8 @@ enum SyncFlag : uint16_t { kSyncThreads = 1, kSyncSharedMemory = 2, kSyncUavsInG
 inline bool waitsForGroup(const Instruction& instruction) {
     return instruction.opcode == Opcode::Sync && (instruction.controls & kSyncThreads) != 0;
 }
+
+inline bool isPhaseMarker(Opcode opcode) { return opcode >= Opcode::HsDecls && opcode <= Opcode::HsJoinPhase; }
 
 /// What the declarations say of one v# or o# register.
 struct IoRegister {

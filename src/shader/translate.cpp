@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
 namespace weft::shader {
@@ -15,6 +16,8 @@ using Code = gsl::span<const Instruction>;
 constexpr size_t kLongestFlatBranch = 6;
 /// In one block. Each encloses all that follows it, and compiling takes longer the deeper constructs nest.
 constexpr uint32_t kMostGuards = 16;
+/// In all the blocks that are open.
+constexpr uint32_t kMostOpenGuards = 64;
 
 bool opens(Opcode opcode) { return opcode == Opcode::If || opcode == Opcode::Loop || opcode == Opcode::Switch; }
 bool closes(Opcode opcode) {
@@ -81,20 +84,18 @@ private:
         bool breakEndsLoop = false; ///< No lane of the innermost loop waits anywhere but at its end.
     };
 
-    void collectWrites(Code code, std::vector<uint32_t>& cells, std::vector<const Instruction*>& visited) {
+    void collectWrites(Code code, std::vector<uint32_t>& cells, std::set<const Instruction*>& visited) {
         for (const Instruction& instruction : code) {
             machine_.findWrites(instruction, cells);
             if (!calls(instruction.opcode)) continue;
             const Code callee = calleeOf(instruction);
-            if (std::ranges::find(visited, callee.data()) != visited.end()) continue;
-            visited.push_back(callee.data());
-            collectWrites(callee, cells, visited);
+            if (!callee.empty() && visited.insert(callee.data()).second) collectWrites(callee, cells, visited);
         }
     }
 
     std::vector<uint32_t> writtenBy(Code code) {
         std::vector<uint32_t> cells;
-        std::vector<const Instruction*> visited;
+        std::set<const Instruction*> visited;
         collectWrites(code, cells, visited);
         std::ranges::sort(cells);
         cells.erase(std::unique(cells.begin(), cells.end()), cells.end());
@@ -123,11 +124,13 @@ private:
                 const Int anyAlive = splat(choose(any(machine_.alive()), 1, 0));
                 jump(*end, anyAlive == 0);
             }
-            if (machine_.active().isSame(before) || guards == kMostGuards) continue;
+            if (machine_.active().isSame(before) || guards == kMostGuards || openGuards_ == kMostOpenGuards) continue;
             builder_.beginIf(any(machine_.active()));
             ++guards;
+            ++openGuards_;
         }
         if (end) end->arrive(machine_.active());
+        openGuards_ -= guards;
         while (guards-- > 0) builder_.endIf();
     }
 
@@ -336,6 +339,7 @@ private:
     std::map<uint32_t, Code> subroutines_;
     Targets targets_;
     uint32_t callDepth_ = 0;
+    uint32_t openGuards_ = 0;
     uint32_t jumpCount_ = 0; ///< Of the jumps so far that may leave the construct being translated.
 };
 

@@ -106,6 +106,8 @@ TEST_CASE("A shader that breaks a promise of Program is refused, with its fault"
         {"vs_5_0 ret; label l0; call l1; ret; label l1; call l0; ret", "recurse"},
         {"vs_5_0 dcl_interface fp0[1][1] = {ft0}", "function table"},
         {"vs_5_0 dcl_function_table ft0 = {fb0}; dcl_interface fp0[1][1] = {ft0}; fcall fp0[0][1]", "call site"},
+        {"vs_5_0 dcl_function_table ft0 = {fb0}; dcl_interface fp0[2][1] = {ft0}; dcl_interface fp1[1][1] = {ft0}",
+         "share a slot"},
         {"gs_5_0 ret", "no input primitive"},
         {"gs_5_0 dcl_inputprimitive line; mov o0, v[2][0]", "out of range"},
         {"gs_5_0 dcl_inputprimitive patch32; emit_stream m1", "out of range"},
