@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstring>
 #include <memory>
+#include <memory_resource>
 #include <string_view>
 
 namespace weft::jit {
@@ -42,7 +43,7 @@ private:
     struct alignas(64) Line {
         std::array<std::byte, 64> bytes;
     };
-    std::vector<Line> lines_;
+    std::pmr::vector<Line> lines_; ///< So that tests can put guard pages around it.
     Watchdog* watchdog_ = nullptr;
 };
 
