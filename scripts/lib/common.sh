@@ -26,10 +26,11 @@ source scripts/lib/install.sh
 configure() {
     local preset=$1
     case $preset in
-        native | sanitize) install_packages g++ ;;
+        native) install_packages g++ ;;
+        sanitize | tsan) install_packages g++ clang libclang-rt-dev llvm ;;
         x64) install_packages g++-mingw-w64-x86-64-posix ;;
         x86) install_packages g++-mingw-w64-i686-posix ;;
-        *) fail "unknown preset '$preset': use x64, x86, native or sanitize" ;;
+        *) fail "unknown preset '$preset': use x64, x86, native, sanitize or tsan" ;;
     esac
     install_packages cmake ninja-build ccache
     install_libraries

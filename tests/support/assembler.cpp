@@ -5,6 +5,7 @@
 #include "support/assembler_container.h"
 #include "support/assembler_keywords.h"
 #include "support/assembler_signature.h"
+#include "support/seeds.h"
 
 #include <gsl/narrow>
 
@@ -301,6 +302,10 @@ private:
 
 } // namespace
 
-std::vector<std::byte> assemble(std::string_view source) { return Assembler(source).run(); }
+std::vector<std::byte> assemble(std::string_view source) {
+    std::vector<std::byte> container = Assembler(source).run();
+    keepAsSeed("dxbc", container);
+    return container;
+}
 
 } // namespace weft::test

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "shader/legacy_tokens.h"
+#include "support/seeds.h"
 
 #include <bit>
 #include <initializer_list>
@@ -69,6 +70,7 @@ public:
     [[nodiscard]] std::vector<uint32_t> end() const {
         std::vector<uint32_t> result = tokens_;
         result.push_back(static_cast<uint32_t>(Op::End));
+        keepAsSeed("legacy", gsl::as_bytes(gsl::span(result)));
         return result;
     }
 
