@@ -5,18 +5,16 @@
 namespace weft::jit {
 
 void Packer::forEachPacked(const std::function<void()>& body) {
-    builder_.when(bytes_.get() != 0, [&] {
-        builder_.forRange(bytes_.get(), builder_.lanes() * 4, [&](Scalar position) {
-            position_ = position;
-            body();
-        });
-        bytes_.set(0);
+    builder_.forRange(bytes_.get(), builder_.lanes() * 4, [&](Scalar position) {
+        position_ = position;
+        body();
     });
+    bytes_.set(0);
+    takenBytes_.set(0);
 }
 
 Int Packer::addSlot(uint32_t number, std::optional<Int> settled) {
-    const Pointer array = builder_.local(kCapacity + builder_.lanes() * 4);
-    return load(slots_.emplace_back(Slot{array, {}, number, settled}));
+    return load(slots_.emplace_back(Slot{newArray(), {}, number, settled}));
 }
 
 // Each branch of the packed loop may have a load of its own.
@@ -33,6 +31,32 @@ Float Packer::settle(Float value) {
     const auto slot =
         std::ranges::find_if(slots_, [&](const Slot& each) { return each.settled && each.settled->isSame(value); });
     return Float{slot == slots_.end() ? addSlot(0, Int{value}) : load(*slot)};
+}
+
+Int Packer::giveBack(Int value) {
+    if (!value.isConstant()) builder_.store(results_.emplace_back(value, newArray()).second + position_, value);
+    return value;
+}
+
+std::function<Int(Int)> Packer::takeBack(Mask busy) {
+    const Scalar start = takenBytes_.get();
+    const Scalar bits = builder_.bits(busy);
+    takenBytes_.set(start + countBits(bits) * 4);
+    // Each quad loads from its first busy lane on, and each lane skips the busy ones before it.
+    const auto fromLaneBefore = [&](Int lanes) {
+        return builder_.shuffleBytes(lanes, {-1, -1, -1, -1, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11});
+    };
+    const Int previous = fromLaneBefore(select(busy, Int(0x04040404), 0));
+    const Int bytes = previous + fromLaneBefore(previous + fromLaneBefore(previous)) + 0x03020100;
+    return [=, this](Int value) {
+        if (value.isConstant()) return value;
+        const Pointer array =
+            std::ranges::find_if(results_, [&](const auto& result) { return result.first.isSame(value); })->second;
+        const auto placeOf = [&](uint32_t quad) {
+            return array + (start + countBits(bits & ((1U << quad * 4) - 1)) * 4);
+        };
+        return make<Int>(Op::ShuffleBytes, builder_.loadQuads(placeOf, Memory::Mutable), bytes);
+    };
 }
 
 Id Packer::remade(Id id, std::unordered_map<Id, Id>& known) {

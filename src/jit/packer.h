@@ -13,14 +13,18 @@ namespace weft::jit {
 /// loop's round, on what the round before has sent.
 class Packer {
 public:
-    explicit Packer(Builder& builder) : builder_(builder), bytes_(builder, 0) {}
+    explicit Packer(Builder& builder) : builder_(builder), bytes_(builder, 0), takenBytes_(builder) {}
 
-    /// Runs `body` on all that has been sent.
+    /// Runs `body` on all that has been sent, and at least once.
     void forEachPacked(const std::function<void()>& body);
     /// In the packed loop: the value that `send` will get for this number.
     Int receive(uint32_t number);
     /// In the packed loop: a value that mixes neighbouring lanes, as it would be in the sparse vectors.
     Float settle(Float value);
+    /// In the packed loop: keeps a result for the sparse vectors, and returns it.
+    Int giveBack(Int value);
+    /// After the packed loop, for each vector that was sent, in turn: a function from the results to their lanes there.
+    std::function<Int(Int)> takeBack(Mask busy);
     /// Whether each settled value is plain arithmetic on received ones. If not, the function is of no use.
     [[nodiscard]] bool isSound() const { return sound_; }
 
@@ -38,14 +42,17 @@ private:
         std::optional<Int> settled;
     };
 
+    Pointer newArray() { return builder_.local(kCapacity + builder_.lanes() * 4); }
     Int addSlot(uint32_t number, std::optional<Int> settled);
     Int load(Slot& slot);
     Id remade(Id id, std::unordered_map<Id, Id>& known);
 
     Builder& builder_;
     Variable<Scalar> bytes_;
+    Variable<Scalar> takenBytes_;
     Scalar position_;
     std::vector<Slot> slots_;
+    std::vector<std::pair<Int, Pointer>> results_;
     bool sound_ = true;
 };
 

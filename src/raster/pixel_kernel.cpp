@@ -2,9 +2,7 @@
 
 #include "jit/packer.h"
 #include "raster/blend.h"
-#include "raster/interpolator.h"
-#include "raster/outline.h"
-#include "raster/stage_environment.h"
+#include "raster/pixel_environment.h"
 
 #include <algorithm>
 
@@ -12,16 +10,9 @@ namespace weft::raster {
 namespace {
 
 using namespace jit;
-using shader::Interpolation;
 using shader::Machine;
 using shader::Opcode;
 using shader::SystemValue;
-using Place = Interpolator::Place;
-
-bool isGenerated(SystemValue value) {
-    return value == SystemValue::Position || value == SystemValue::PrimitiveId || value == SystemValue::IsFrontFace ||
-           value == SystemValue::SampleIndex;
-}
 
 bool readsNeighbours(Opcode opcode) {
     return opcode == Opcode::DerivRtx || opcode == Opcode::DerivRty ||
@@ -29,163 +20,46 @@ bool readsNeighbours(Opcode opcode) {
            (opcode >= Opcode::EvalSnapped && opcode <= Opcode::EvalCentroid);
 }
 
-/// The position of each kind of interpolation in a VaryingLayout.
-int classOf(Interpolation mode) {
-    if (mode <= Interpolation::Constant) return 2;
-    return mode == Interpolation::Linear || mode == Interpolation::LinearCentroid || mode == Interpolation::LinearSample
-               ? 0
-               : 1;
-}
-
-/// One vector of pixels.
-struct PixelVector {
-    TilePixels tile;
-    Interpolator triangles;
-    Place centre;
-    Int coverage;    ///< Bit 4 * i stands for sample i.
-    Int quadOffsets; ///< In a plane, if each quad is a fragment.
-};
-
-Mask covers(Int coverage, Scalar sample) { return (coverage & splat(Scalar(1) << sample * 4)) > 0; }
-
-Int4 outputsOf(const Machine& machine, uint32_t reg) {
-    return {machine.output(reg, 0), machine.output(reg, 1), machine.output(reg, 2), machine.output(reg, 3)};
-}
+/// Packed pixels can then be stored one by one. Otherwise their results go back to their quads.
+bool storesPlainly(const PixelKey& key) { return key.deferred && key.formats.samples == 1; }
 
 /// Whether the shader is dear enough to pay for packing its pixels, and needs their quads only to choose mipmaps.
-bool gainsFromPacking(const shader::Program& program, const PixelKey& key) {
+bool gainsFromPacking(const ShaderCode& code, const PixelKey& key) {
     constexpr uint32_t kSampleCost = 40; // In instructions.
-    constexpr uint32_t kLeastCost = 16;
     uint32_t cost = 0;
-    for (const shader::Instruction& instruction : program.instructions) {
+    for (const shader::Instruction& instruction : code.program.instructions) {
         if (readsNeighbours(instruction.opcode)) return false;
         const bool samples = std::ranges::count(instruction.operands, shader::File::Sampler, &shader::Operand::file);
         cost += samples ? kSampleCost : instruction.opcode != Opcode::Mov;
     }
-    return cost >= kLeastCost && key.deferred && key.formats.samples == 1 && !key.coverage.smoothLines;
+    return cost >= (storesPlainly(key) ? 16 : 72) && !key.coverage.smoothLines && code.usage.uavs.empty() &&
+           !code.usage.runsPerSample;
 }
 
-Place moved(const Place& place, const Place& offset) {
-    return {offset[0].is(0) ? place[0] : place[0] + offset[0], offset[1].is(0) ? place[1] : place[1] + offset[1]};
-}
-
-class PixelEnvironment final : public StageEnvironment {
-public:
-    PixelEnvironment(Builder& builder, const BoundShader& shader, const PixelKey& key, const Parameters& parameters,
-                     const PixelVector& pixels, std::optional<Scalar> sample)
-        : StageEnvironment(builder, shader, builder.load<Pointer>(builder.argument(0) + offsetof(Draw, pixelSlots)),
-                           key.rasterizerSamples()),
-          key_(key), parameters_(parameters), pixels_(pixels), sample_(sample), varyings_(findVaryings(program())) {
-        // Made here, so that they serve every branch of the shader.
-        static_cast<void>(pixels.triangles.weights(pixels.centre, true));
-    }
-
-    Int input(shader::File file, Int /*vertex*/, uint32_t reg, uint32_t component) override {
-        if (file == shader::File::InputCoverage) return inputCoverage();
-        if (file == shader::File::PrimitiveId) return pixels_.triangles.primitiveWord(offsetof(Primitive, id));
-        return file == shader::File::Input ? inputAt(reg, component, placeFor(program().inputs[reg].interpolation))
-                                           : Int(0);
-    }
-
-    void execute(const shader::Instruction& instruction, Machine& machine) override {
-        if (instruction.opcode < Opcode::EvalSnapped || instruction.opcode > Opcode::EvalCentroid)
-            return StageEnvironment::execute(instruction, machine);
-        const Place place = evaluatedPlace(instruction, machine);
-        const shader::Operand& source = instruction.operands[1];
-        const Int chosen = machine.index(source.index[0]);
-        Int4 values;
-        for (uint32_t i = 0; i < shader::kIoRegisters * 4; ++i) {
-            const Mask matches = chosen == i / 4;
-            if (!matches.is(0) && program().inputs[i / 4].mask)
-                values[i % 4] = select(matches, inputAt(i / 4, i % 4, place), values[i % 4]);
+/// What a shader leaves for the output merger.
+struct PixelOutputs {
+    PixelOutputs() = default;
+    PixelOutputs(const Machine& machine, const PixelKey& key)
+        : alive(toInt(machine.alive())), coverage(machine.outputCoverage()), depth(machine.outputDepth()),
+          stencilReference(machine.outputStencilReference()) {
+        for (uint32_t target = 0; target < kColorTargets; ++target) {
+            const bool isRead = key.blends[target].writeMask || (target == 0 && key.alphaToCoverage) ||
+                                (target == 1 && readsTarget(key.blends[0]));
+            for (uint32_t i = 0; i < 4 && isRead; ++i) colors[target][i] = machine.output(target, i);
         }
-        machine.writeSwizzled(instruction, source, values);
     }
 
-    Place placeOfSample(Int sample) {
-        const uint32_t samples = key_.rasterizerSamples();
-        return samples == 1 ? pixels_.centre : moved(pixels_.centre, samplePosition(builder(), samples, sample));
-    }
-    /// The line, filtered by a box of one pixel along it and across it.
-    Float smoothLineCoverage() {
-        const auto distance = [&](uint32_t which) {
-            return pixels_.triangles.varying(firstLineDistance(varyings_) + which, pixels_.centre, false);
-        };
-        return saturate(1.0F - abs(distance(kAcrossLine))) *
-               (saturate(distance(kPastStart) + 0.5F) - saturate(distance(kPastEnd) + 0.5F));
-    }
-    Mask frontFacing() { return pixels_.triangles.primitiveWord(offsetof(Primitive, drawAndFacing)) < 0; }
-    Float depthAt(const Place& place) { return pixels_.triangles.depth(place, key_.formats.depth, parameters_); }
-
-private:
-    Place evaluatedPlace(const shader::Instruction& instruction, Machine& machine) {
-        if (instruction.opcode == Opcode::EvalCentroid) return centroid();
-        const Int4 argument = machine.read(instruction, 2, 3);
-        if (instruction.opcode == Opcode::EvalSampleIndex) return placeOfSample(argument[0]);
-        const auto snapped = [](Int bits) { return toFloat(shiftRightSigned(bits << 28, 28)) * (1 / 16.0F); };
-        return moved(pixels_.centre, {snapped(argument[0]), snapped(argument[1])});
+    template <class Change>
+    void changeEach(Change change) {
+        for (Int4& color : colors) std::ranges::transform(color, color.begin(), change);
+        for (Int* word : {&alive, &coverage, &depth, &stencilReference}) *word = change(*word);
     }
 
-    /// A fragment has only the targets' samples, so those of a forced pattern are tested again.
-    Mask coversSample(uint32_t sample) {
-        if (!key_.coverage.forced) return covers(pixels_.coverage, sample);
-        const SampleOffset offset = samplePattern(key_.coverage.pattern)[sample];
-        return pixels_.triangles.covers(
-            moved(pixels_.centre, {static_cast<float>(offset.x) / 16, static_cast<float>(offset.y) / 16}));
-    }
-
-    Int inputCoverage() {
-        Int bits = 0;
-        if (key_.coverage.forced) {
-            for (uint32_t i = 0; i < key_.coverage.pattern; ++i) bits = bits | select(coversSample(i), Int(1U << i), 0);
-            return bits;
-        }
-        for (uint32_t i = 0; i < key_.formats.samples; ++i) bits = bits | ((pixels_.coverage >> i * 3) & (1U << i));
-        return sample_ ? bits & splat(Scalar(1) << *sample_) : bits;
-    }
-
-    Place centroid() {
-        const uint32_t samples = key_.rasterizerSamples();
-        if (samples == 1) return pixels_.centre;
-        const Mask partial = key_.coverage.forced ? inputCoverage() != (1U << samples) - 1
-                                                  : pixels_.coverage != (0x11111111U >> (32 - samples * 4));
-        Place offset{0.0F, 0.0F};
-        for (uint32_t i = samples; i-- > 0;) {
-            const SampleOffset sample = samplePattern(samples)[i];
-            const Mask chosen = partial & coversSample(i);
-            offset = {select(chosen, static_cast<float>(sample.x) / 16, offset[0]),
-                      select(chosen, static_cast<float>(sample.y) / 16, offset[1])};
-        }
-        return moved(pixels_.centre, offset);
-    }
-
-    Place placeFor(Interpolation mode) {
-        if (mode == Interpolation::LinearCentroid || mode == Interpolation::NoPerspectiveCentroid) return centroid();
-        return mode >= Interpolation::LinearSample && sample_ ? placeOfSample(splat(*sample_)) : pixels_.centre;
-    }
-
-    Int inputAt(uint32_t reg, uint32_t component, const Place& place) {
-        switch (program().inputs[reg].systemValue[component]) {
-        case SystemValue::Position:
-            return Int{component < 2 ? place[component] : component == 2 ? depthAt(place) : pixels_.triangles.w(place)};
-        case SystemValue::PrimitiveId: return pixels_.triangles.primitiveWord(offsetof(Primitive, id));
-        case SystemValue::IsFrontFace: return toInt(frontFacing());
-        case SystemValue::SampleIndex: return splat(sample_.value_or(0));
-        default: break;
-        }
-        const auto index = static_cast<uint32_t>(
-            std::find(varyings_.sources.begin(), varyings_.sources.begin() + varyings_.count, reg * 4 + component) -
-            varyings_.sources.begin());
-        if (index == varyings_.count) return 0;
-        if (index >= varyings_.firstFlat) return pixels_.triangles.flat(index);
-        return Int{pixels_.triangles.varying(index, place, index < varyings_.firstScreenLinear)};
-    }
-
-    const PixelKey& key_;
-    const Parameters& parameters_;
-    const PixelVector& pixels_;
-    std::optional<Scalar> sample_;
-    VaryingLayout varyings_;
+    std::array<Int4, kColorTargets> colors;
+    Int alive;
+    Int coverage;
+    Int depth;
+    Int stencilReference;
 };
 
 /// Gives a shader inputs that were interpolated in quads.
@@ -193,8 +67,9 @@ class PackedEnvironment final : public StageEnvironment {
 public:
     static constexpr uint32_t kPlaneOffset = ~0U; ///< The number of one more value.
 
-    PackedEnvironment(Builder& builder, const BoundShader& shader, Packer& packer)
-        : StageEnvironment(builder, shader, builder.load<Pointer>(builder.argument(0) + offsetof(Draw, pixelSlots))),
+    PackedEnvironment(Builder& builder, const BoundShader& shader, const PixelKey& key, Packer& packer)
+        : StageEnvironment(builder, shader, builder.load<Pointer>(builder.argument(0) + offsetof(Draw, pixelSlots)),
+                           key.rasterizerSamples()),
           packer_(packer) {
         setPacker(packer);
     }
@@ -220,7 +95,7 @@ public:
     /// Not in stages: so many values are alive here that passing them on costs more than it saves.
     void buildForQuads(bool blocks) {
         builder_.repeat([&] {
-            shade(takeQuads(blocks));
+            shade(takeQuads(next_, blocks));
             return !isAtEnd();
         });
     }
@@ -228,11 +103,17 @@ public:
     /// Interpolates in quads, and shades only their covered pixels. Returns false if the shader does not allow that.
     bool buildForPixels() {
         Packer packer(builder_);
+        const Variable<Pointer> unmerged(builder_, next_.get());
         builder_.beginLoop();
-        packer.forEachPacked([&] { shadePacked(packer); });
+        builder_.when(unmerged.get() != next_.get(), [&] {
+            PixelOutputs outputs;
+            packer.forEachPacked([&] { outputs = shadePacked(packer); });
+            if (!storesPlainly(key_)) mergePacked(packer, outputs, unmerged);
+            unmerged.set(next_.get());
+        });
         builder_.exitIf(isAtEnd());
         builder_.repeat([&] {
-            const PixelVector pixels = takeQuads(false);
+            const PixelVector pixels = takeQuads(next_, false);
             PixelEnvironment quads(builder_, shader_, key_, parameters_, pixels, std::nullopt);
             packer.send(pixels.coverage > 0, [&](uint32_t number) {
                 if (number != PackedEnvironment::kPlaneOffset) return PackedEnvironment::inputOf(quads, number);
@@ -270,15 +151,34 @@ public:
 private:
     [[nodiscard]] Condition isAtEnd() const { return next_.get() >= builder_.argument(2); }
 
-    void shadePacked(Packer& packer) {
-        PackedEnvironment environment(builder_, shader_, packer);
+    PixelOutputs shadePacked(Packer& packer) {
+        PackedEnvironment environment(builder_, shader_, key_, packer);
         Machine machine(builder_, shader_.code->program, environment);
         translate(machine, environment);
-        const Int offsets = packer.receive(PackedEnvironment::kPlaneOffset);
+        PixelOutputs outputs(machine, key_);
+        if (storesPlainly(key_))
+            storePacked(packer.receive(PackedEnvironment::kPlaneOffset), outputs);
+        else
+            outputs.changeEach([&](Int value) { return packer.giveBack(value); });
+        return outputs;
+    }
+
+    void mergePacked(Packer& packer, PixelOutputs outputs, const Variable<Pointer>& unmerged) {
+        builder_.repeat([&] {
+            const PixelVector pixels = takeQuads(unmerged, false);
+            PixelEnvironment quads(builder_, shader_, key_, parameters_, pixels, std::nullopt);
+            outputs.changeEach(packer.takeBack(pixels.coverage > 0));
+            forEachSample(pixels, std::nullopt,
+                          [&](Scalar sample, Mask lanes) { merge(pixels, quads, outputs, sample, lanes); });
+            return !(unmerged.get() >= next_.get());
+        });
+    }
+
+    void storePacked(Int offsets, const PixelOutputs& outputs) {
         for (uint32_t target = 0; target < kColorTargets; ++target) {
             if (!key_.blends[target].writeMask) continue;
             const format::FormatInfo& format = format::info(key_.formats.colors[target]);
-            const Int4 words = pack(format, outputsOf(machine, target));
+            const Int4 words = pack(format, outputs.colors[target]);
             for (uint32_t i = 0; i < builder_.lanes(); ++i) {
                 const Pointer first = planes_ + lane(offsets, i) + key_.formats.colorOffset(target);
                 for (uint32_t word = 0; word < wordsOf(format); ++word)
@@ -317,12 +217,12 @@ private:
 
     /// With `blocks`, each four quads are the quarters of one fragment. A vector of eight takes the last four twice if
     /// it must.
-    PixelVector takeQuads(bool blocks) {
+    PixelVector takeQuads(const Variable<Pointer>& next, bool blocks) {
         const uint32_t step = (blocks ? 1 : 4) * sizeof(Fragment);
-        const Pointer first = next_.get();
+        const Pointer first = next.get();
         const Pointer second =
             builder_.quads() == 4 ? first : first + choose(first + step >= builder_.argument(2), 0, step);
-        next_.set(second + step);
+        next.set(second + step);
         const auto fragmentOf = [&](uint32_t quad) {
             return (quad < 4 ? first : second) + (blocks ? 0 : quad % 4) * sizeof(Fragment);
         };
@@ -373,10 +273,11 @@ private:
         environment.setRealLanes(realLanes);
         Machine machine(builder_, shader_.code->program, environment);
         translate(machine, environment);
-        if (key_.coverage.smoothLines)
-            machine.cells()[3] = Int{Float{machine.output(0, 3)} * environment.smoothLineCoverage()};
+        PixelOutputs outputs(machine, key_);
+        if (Int& alpha = outputs.colors[0][3]; key_.coverage.smoothLines)
+            alpha = Int{Float{alpha} * environment.smoothLineCoverage()};
         then([&](const PixelVector& target, Scalar index, Mask lanes) {
-            merge(target, environment, machine, index, lanes);
+            merge(target, environment, outputs, index, lanes);
         });
     }
 
@@ -395,38 +296,39 @@ private:
         }
     }
 
-    void merge(const PixelVector& pixels, PixelEnvironment& environment, const Machine& machine, Scalar sample,
+    void merge(const PixelVector& pixels, PixelEnvironment& environment, const PixelOutputs& outputs, Scalar sample,
                Mask lanes) {
         const shader::Usage& usage = shader_.code->usage;
-        lanes = lanes & machine.alive();
-        if (usage.writesCoverage) lanes = lanes & ((machine.outputCoverage() & splat(Scalar(1) << sample)) > 0);
+        lanes = lanes & (outputs.alive != 0);
+        if (usage.writesCoverage) lanes = lanes & ((outputs.coverage & splat(Scalar(1) << sample)) > 0);
         if (key_.alphaToCoverage && !usage.writesCoverage)
-            lanes = lanes & (Float{machine.output(0, 3)} * static_cast<float>(key_.formats.samples) >=
+            lanes = lanes & (Float{outputs.colors[0][3]} * static_cast<float>(key_.formats.samples) >=
                              toFloat(splat(sample)) + 0.5F);
 
         const Scalar samplePlane = sample * kPlaneBytes;
         if (key_.testsLate) {
-            const Float depth = usage.writesDepth ? machine.outputDepth()
+            const Float depth = usage.writesDepth ? Float{outputs.depth}
                                                   : environment.depthAt(environment.placeOfSample(splat(sample)));
             lanes = testDepthStencil(
                 key_.lateTest, pixels.tile, parameters_,
                 {samplePlane + key_.formats.depthOffset(), key_.formats.wordBytes(),
                  quantizeDepth(depth, key_.formats.depth, parameters_), lanes, environment.frontFacing(),
-                 usage.writesStencilReference ? std::optional(machine.outputStencilReference()) : std::nullopt});
+                 usage.writesStencilReference ? std::optional(outputs.stencilReference) : std::nullopt});
             const Pointer count = state_ + offsetof(TileState, samplesPassed);
             builder_.store(count, builder_.load<Scalar>(count, Memory::Mutable) + countBits(builder_.bits(lanes)));
         }
         for (uint32_t target = 0; target < kColorTargets; ++target) {
-            if (key_.blends[target].writeMask) writeColor(pixels.tile, machine, target, samplePlane, lanes);
+            if (key_.blends[target].writeMask) writeColor(pixels.tile, outputs, target, samplePlane, lanes);
         }
     }
 
-    void writeColor(const TilePixels& tile, const Machine& machine, uint32_t target, Scalar samplePlane, Mask lanes) {
+    void writeColor(const TilePixels& tile, const PixelOutputs& outputs, uint32_t target, Scalar samplePlane,
+                    Mask lanes) {
         const format::FormatInfo& format = format::info(key_.formats.colors[target]);
         const auto plane = [&](uint32_t word) {
             return samplePlane + (key_.formats.colorOffset(target) + word * key_.formats.wordBytes());
         };
-        BlendInputs inputs{.source = outputsOf(machine, target), .secondSource = outputsOf(machine, 1)};
+        BlendInputs inputs{.source = outputs.colors[target], .secondSource = outputs.colors[1]};
         for (uint32_t i = 0; i < 4; ++i) {
             inputs.factor[i] = parameters_.integer(offsetof(DrawParameters, blendFactor), i);
             if (i < wordsOf(format)) inputs.stored[i] = tile.load(plane(i));
@@ -461,23 +363,8 @@ bool dependsOnVaryingsAlone(const ShaderCode& code, const PixelKey& key) {
            });
 }
 
-VaryingLayout findVaryings(const shader::Program& program) {
-    VaryingLayout layout;
-    for (int kind = 0; kind < 3; ++kind) {
-        if (kind == 1) layout.firstScreenLinear = layout.count;
-        if (kind == 2) layout.firstFlat = layout.count;
-        for (uint8_t source = 0; source < shader::kIoRegisters * 4; ++source) {
-            const shader::IoRegister& input = program.inputs[source / 4];
-            if (input.mask >> source % 4 & 1 && !isGenerated(input.systemValue[source % 4]) &&
-                classOf(input.interpolation) == kind)
-                layout.sources[layout.count++] = source;
-        }
-    }
-    return layout;
-}
-
 void buildPixelKernel(Builder& builder, const BoundShader& shader, const PixelKey& key, Fragments fragments) {
-    if (fragments == Fragments::Quads && gainsFromPacking(shader.code->program, key)) {
+    if (fragments == Fragments::Quads && gainsFromPacking(*shader.code, key)) {
         if (PixelKernel(builder, shader, key).buildForPixels()) return;
         builder.restart();
     }

@@ -169,3 +169,29 @@ TEST_CASE("a resource's minimum level hides those before it from every instructi
     CHECK(reds(4.1F) == std::vector<float>{0, 0, 0, 0});
     CHECK(reds(0) == std::vector<float>{1, 4, 2, 1});
 }
+
+TEST_CASE("sRGB texels are made linear before they are filtered, and alpha is left alone") {
+    const auto linear = [](double code) {
+        return code <= 10 ? code / 255 / 12.92 : std::pow((code / 255 + 0.055) / 1.055, 2.4);
+    };
+    std::vector<uint32_t> texels(256);
+    std::vector<Color> places;
+    for (uint32_t i = 0; i < 256; ++i) {
+        texels[i] = i % 2 ? i * 0x01010101 : 0;
+        places.push_back({static_cast<float>(i + 1) / 256, 0.5F});
+    }
+    places.back()[0] = 255.5F / 256;
+    Rig rig;
+    const auto texture = Rig::texture({.format = Format::R8G8B8A8_UNORM_SRGB, .width = 256}, texels.data());
+    const auto sampled = sampleAt(rig, texture, {}, "texture2d", "sample_l o0, v1, t0, s0, l(0.0)", places);
+    for (uint32_t i = 0; i < 255; ++i) {
+        CAPTURE(i);
+        const double code = i | 1;
+        CHECK(sampled[i][0] == sampled[i][1]);
+        CHECK(sampled[i][0] == sampled[i][2]);
+        CHECK(sampled[i][0] > linear(code - 0.2) / 2);
+        CHECK(sampled[i][0] < linear(code + 0.2) / 2);
+        CHECK(std::abs(sampled[i][3] * 255 - code / 2) < 0.51);
+    }
+    CHECK(sampled.back() == Color{1, 1, 1, 1});
+}

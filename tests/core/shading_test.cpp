@@ -218,3 +218,37 @@ TEST_CASE("a triangle whose corners agree is shaded like any other") {
     };
     CHECK((draw("ret") == draw("mov r0.x, v0.x  ret")));
 }
+
+TEST_CASE("pixels that are taken out of their quads are shaded to the same bits") {
+    const uint32_t samples = GENERATE(1, 4);
+    const std::string middle = GENERATE("", "lt r2.x, r0.w, l(0.4)  discard_nz r2.x", "sample r1, r0.xyxx, t0, s0",
+                                        "lt r2.x, v1.x, l(0.5)  if_nz r2.x  sample r1, v1.wzww, t0, s0  endif",
+                                        "mov r2.x, l(0)  loop  add r2.x, r2.x, l(0.3)  lt r2.y, v1.y, r2.x  "
+                                        "breakc_nz r2.y  mul r1, r1, r0  endloop");
+    const bool blends = GENERATE(false, true);
+    CAPTURE(samples, middle, blends);
+    // A derivative keeps the quads together, even if nothing reads it.
+    const auto draw = [&](const std::string& derivative) {
+        Rig rig;
+        std::mt19937 random(4);
+        const ResourceDesc desc{.format = Format::R16G16B16A16_FLOAT, .width = 130, .height = 70, .samples = samples};
+        const auto color = Rig::texture(desc);
+        const auto depth = Rig::texture({.format = Format::D32_FLOAT, .width = 130, .height = 70, .samples = samples});
+        std::vector<uint32_t> texels(size_t{32} * 32);
+        std::ranges::generate(texels, std::ref(random));
+        const auto texture =
+            Rig::texture({.format = Format::R8G8B8A8_UNORM, .width = 32, .height = 32, .levels = 6}, texels.data());
+        rig->generateMips(*texture);
+        rig->clearDepthStencil(*depth, 1.0F, std::nullopt);
+        Rig::prepare(*rig, color.get(), depth.get());
+        rig->setView(Stage::Pixel, 0, texture.get());
+        if (blends) Rig::setBlend(*rig, {Blend::SourceAlpha, Blend::InverseSourceAlpha});
+        Rig::setPixelShader(*rig, R"(ps_4_0  dcl_sampler s0, mode_default
+            dcl_resource_texture2d (float,float,float,float) t0  dcl_input_ps linear v1.xyzw  dcl_output o0.xyzw
+            dcl_temps 3  sample r0, v1.xyxx, t0, s0  mul r1, v1, v1.yzwx  sample_b r1, r1.zwzz, t0, s0, l(0.5) )" +
+                                      middle + derivative + " add o0, r0, r1  ret");
+        Rig::draw(*rig, randomTriangles(random, 900, 0.2F));
+        return std::pair(rig.read(color), rig.read(depth));
+    };
+    CHECK((draw("") == draw(" deriv_rtx r2.x, v1.x")));
+}
