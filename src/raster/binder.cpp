@@ -104,6 +104,9 @@ Slot StageBinder::constants(const ConstantBufferBinding& binding, uint32_t reach
     const uint32_t inBuffer = binding.buffer ? binding.buffer->desc().width / 16 : 0;
     if (binding.firstConstant >= inBuffer) return {.data = zeros(), .constantCount = 0};
 
+    // Schedule::writeVertices must know that more than geometry reads it.
+    if (inBuffer > Schedule::kBytesWorthCopying / 16 && !binding.buffer->desc().mappable)
+        binding.buffer->replayed().sampled = true;
     const uint32_t count = std::min(inBuffer - binding.firstConstant, binding.constantCount);
     const std::byte* data = schedule_.use(*binding.buffer, phase_) + size_t{binding.firstConstant} * 16;
     if (count * 16 >= reach) return {.data = data, .constantCount = count};

@@ -63,7 +63,6 @@ void Pass::startDrawing() noexcept {
     // The next chunk counts too, until the pass is submitted.
     unfinishedChunks_ = 1;
     hold();
-    linkId_ = trace::newJob();
 }
 
 const Draw* Pass::add(const Draw& draw) {
@@ -118,14 +117,15 @@ void Pass::startChunk(bool isLast) noexcept {
         auto* chunk = new (memory().allocate<Chunk>(1)) Chunk(*this, {pieces, crew_.pieces.size()});
         chunk->name = "geometry";
         chunk->traceId = trace::newJob();
-        chunk->rank = rank;
+        // Replay is about to wait for stream output.
+        chunk->rank = crew_.pieces.back().output ? kUrgent + 1 : rank;
         chunk->mostBytes = nextBytes_;
         chunk->previous = std::exchange(lastChunk_, chunk);
         if (chunk->previous) chunk->previous->next = chunk;
         if (!oldestPending_) oldestPending_ = chunk;
         ++unfinishedChunks_;
-        trace::post(chunk->traceId, rank);
-        trace::order(chunk->traceId, linkId_);
+        trace::post(chunk->traceId, chunk->rank);
+        trace::order(chunk->traceId, timeline().linkOf(serial()));
         workers.post(*chunk, isSmall ? 0 : 1);
     } catch (const std::bad_alloc&) {
         workers.absorbException();
@@ -154,18 +154,19 @@ void Pass::finishGeometry() noexcept {
 }
 
 void Pass::submit() noexcept {
-    if (!hasTargets_) return timeline().submit(*this, 0);
+    if (!hasTargets_) return timeline().submit(*this, false, 0);
     startChunk(true);
-    trace::post(linkId_, rank);
-    trace::order(linkId_, traceId);
-    timeline().submit(*this, expectedBytes());
+    trace::post(timeline().linkOf(serial()), rank);
+    trace::order(timeline().linkOf(serial()), traceId);
+    timeline().submit(*this, true, expectedBytes());
     finishChunk();
 }
 
 void Pass::finishChunk() noexcept {
     if (--unfinishedChunks_ != 0) return;
+    noteGeometryDone();
     try {
-        const trace::Task traced("link bins", linkId_);
+        const trace::Task traced("link bins", timeline().linkOf(serial()));
         planTiles();
     } catch (const std::bad_alloc&) {
         timeline().workers().absorbException();

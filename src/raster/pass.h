@@ -88,7 +88,6 @@ private:
     Bytes nextBytes_;
     Bytes pending_; ///< Of the chunks that have not been waited for, and of the next.
     uint64_t measuredBytes_ = 0;
-    trace::Id linkId_ = 0;
 
     std::vector<Bin> bins_;
     std::vector<uint32_t> tiles_; ///< In the order that they start.

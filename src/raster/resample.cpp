@@ -10,6 +10,8 @@
 namespace weft::raster {
 namespace {
 
+constexpr uint32_t kTilesForTask = 4;
+
 /// Makes the tiles that hold `source` write it to `target` too. They are those of the open pass, if it draws there.
 void convert(Schedule& schedule, const Target& target, const Target& source) {
     const Level& level = source.resource->layout().level(source.desc.firstLevel);
@@ -34,8 +36,9 @@ void convert(Schedule& schedule, const Target& target, const Target& source) {
     schedule.submit();
 }
 
-/// Fills each layer of `target` from that of `source`, or its slices from a volume.
-void resample(Schedule& schedule, const Surface& target, Format format, const View& source, const std::byte* texels) {
+/// Ends a task by filling each layer of `target` from that of `source`, or its slices from a volume.
+void resample(Schedule& schedule, Phase phase, const Surface& target, Format format, const View& source,
+              const std::byte* texels) {
     const bool volume = source.resource().desc().depth > 1;
     const auto dimension = volume ? shader::Dimension::Texture3D : shader::Dimension::Texture2D;
     TextureKey key = source.key();
@@ -45,14 +48,15 @@ void resample(Schedule& schedule, const Surface& target, Format format, const Vi
         [=](jit::Builder& builder) { buildResamplingKernel(builder, key, dimension, format); });
 
     const TileGrid grid(target.width, target.height, target.layers);
-    schedule.workers().forEach(grid.size() / grid.across, [&](uint32_t row) {
+    const uint32_t tasks = (grid.size() + kTilesForTask - 1) / kTilesForTask;
+    schedule.runTask(phase, "resample", tasks, [=, &kernel, descriptor = source.descriptor()](uint32_t task) {
         jit::Frame frame;
         const Ref<Block> planes = Block::allocate(size_t{target.words()} * kPlaneBytes);
-        for (uint32_t tile = row * grid.across; tile < (row + 1) * grid.across; ++tile) {
+        for (uint32_t tile = task * kTilesForTask; tile < std::min((task + 1) * kTilesForTask, grid.size()); ++tile) {
             const TilePlace place = grid.place(tile);
-            const size_t layerOffset = volume ? 0 : size_t{place.layer} * source.descriptor().layerPitch;
+            const size_t layerOffset = volume ? 0 : size_t{place.layer} * descriptor.layerPitch;
             const Resampling resampling{
-                .texture = {.data = texels + layerOffset, .descriptor = &source.descriptor()},
+                .texture = {.data = texels + layerOffset, .descriptor = &descriptor},
                 .sampler = {},
                 .corner = {static_cast<float>(place.x), static_cast<float>(place.y)},
                 .scale = {1 / static_cast<float>(grid.width), 1 / static_cast<float>(grid.height)},
@@ -77,14 +81,16 @@ Target subresourceOf(Resource& resource, uint32_t subresource, Format format) {
 
 void generateMips(Schedule& schedule, const View& view) {
     Resource& resource = view.resource();
-    std::byte* base = schedule.write(resource);
+    const bool apart = schedule.isBeingWritten(resource) || !schedule.pass().hasWork();
     ViewDesc level = view.desc();
     level.levelCount = 1;
     while (level.firstLevel + 1 < view.desc().firstLevel + view.desc().levelCount) {
         const View source(resource, level);
         ++level.firstLevel;
         if (resource.desc().depth > 1) level.layerCount = resource.layout().level(level.firstLevel).depth;
-        resample(schedule, {resource.layout(), level, base}, level.format, source,
+        const Phase phase = schedule.beginTask(apart);
+        std::byte* base = schedule.change(resource, phase);
+        resample(schedule, phase, {resource.layout(), level, base}, level.format, source,
                  base + source.descriptor().firstByte);
     }
 }
@@ -105,8 +111,9 @@ void blit(Schedule& schedule, const View& target, const View& source) {
         return blit(schedule, target, view);
     }
     schedule.trimDecodedCache();
-    const Surface surface(target.resource().layout(), to.desc, schedule.write(target.resource()));
-    resample(schedule, surface, to.desc.format, source, texelsOf(schedule, source, Phase::Now));
+    const Phase phase = schedule.beginTask(true);
+    const Surface surface(target.resource().layout(), to.desc, schedule.change(target.resource(), phase));
+    resample(schedule, phase, surface, to.desc.format, source, texelsOf(schedule, source, phase));
 }
 
 void resolve(Schedule& schedule, Resource& target, uint32_t targetSubresource, Resource& source,

@@ -9,8 +9,6 @@ namespace {
 
 constexpr uint32_t kLargestTarget = 16384;
 constexpr uint32_t kMostLayers = 2048;
-/// Up to this size, copying a buffer that is in use costs less than finishing a pass early.
-constexpr uint32_t kBytesWorthCopying = 128 << 10;
 constexpr uint32_t kBytesForTask = 256 << 10;
 /// Of the passes in flight when another is opened: one that is full, and some that are not.
 constexpr uint64_t kMostBytesInFlight = Pass::kMostBytes * 3 / 2;
@@ -197,6 +195,17 @@ std::byte* Schedule::write(Resource& resource) {
         moveToCopy(resource);
     else
         waitForUsers(resource);
+    return state.storage.data;
+}
+
+std::byte* Schedule::writeVertices(Resource& buffer) {
+    const Resource::Replayed& state = buffer.replayed();
+    if (state.sampled || state.storage.frozen || buffer.desc().mappable ||
+        buffer.desc().width / 16 <= kBytesWorthCopying / 16)
+        return write(buffer);
+    read(buffer);
+    if (passUses(buffer)) advance();
+    timeline_.waitForGeometry(usersOf(state));
     return state.storage.data;
 }
 

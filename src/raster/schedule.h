@@ -27,6 +27,9 @@ using TargetSet = std::array<Target, kDepthAttachment + 1>;
 /// or as a place for markers. Whatever is not drawn is done by replay itself, or is a task: a step of its own.
 class Schedule {
 public:
+    /// Up to this size, copying a buffer that is in use costs less than finishing a pass early.
+    static constexpr uint32_t kBytesWorthCopying = 128 << 10;
+
     Schedule(Workers& workers, jit::Isa isa);
     /// The workers must have been drained.
     ~Schedule();
@@ -77,6 +80,8 @@ public:
     /// The contents, for replay itself to read or change now.
     const std::byte* read(Resource& resource);
     std::byte* write(Resource& resource);
+    /// The same for stream output. If only geometry has read the buffer, it does not wait for the tiles.
+    std::byte* writeVertices(Resource& buffer);
     /// Waits for all work that uses the resource.
     void waitForUsers(Resource& resource) noexcept;
     /// Gives the resource other memory, without waiting for the work that reads the old.

@@ -68,7 +68,7 @@ void StreamOutput::claimBuffers(const State& state, const StreamOutputDesc& desc
     for (const StreamOutputDesc::Element& element : desc.elements)
         buffers_.at(element.slot) = state.streamOutputs.at(element.slot).buffer;
     for (Resource* buffer : buffers_) {
-        if (buffer) schedule_.write(*buffer);
+        if (buffer) schedule_.writeVertices(*buffer);
     }
 }
 

@@ -45,6 +45,8 @@ void Step::release() noexcept {
     timeline_.workers().post(*this, helpers_);
 }
 
+void Step::noteGeometryDone() noexcept { timeline_.slotOf(serial_).geometryDone = true; }
+
 void Step::finish() noexcept { timeline_.finish(*this); }
 
 void Step::reset() noexcept {
@@ -73,13 +75,15 @@ void Timeline::open(Step& step) noexcept {
     step.traceId = jobs_[open_];
 }
 
-void Timeline::submit(Step& step, uint64_t bytes) noexcept {
+void Timeline::submit(Step& step, bool hasGeometry, uint64_t bytes) noexcept {
     Slot& slot = slotOf(open_);
     if (open_ - firstCounted_ == kMostSteps) {
         // Waiting for a few at once spares a turn to the workers for each step.
         waitUntilRetired(firstCounted_ + kMostSteps / 4 - 1);
         for (uint32_t i = 0; i < kMostSteps / 4; ++i) countedBytes_ -= slotOf(firstCounted_++).bytes;
     }
+    slot.hasGeometry = hasGeometry;
+    slot.geometryDone = false;
     slot.bytes = bytes;
     countedBytes_ += bytes;
     if (trace::enabled()) {
@@ -160,6 +164,15 @@ void Timeline::waitFor(Steps steps) noexcept {
     forEachDistance(trace::enabled() ? steps : unfinished(steps), [&](uint32_t distance) {
         const trace::Wait traced("wait for a resource", jobs_[open_ - distance]);
         workers_.waitUntil([&slot = slotOf(open_ - distance)] { return slot.finished.load(); });
+    });
+}
+
+void Timeline::waitForGeometry(Steps steps) noexcept {
+    forEachDistance(steps, [&](uint32_t distance) {
+        const Slot& slot = slotOf(open_ - distance);
+        if (!slot.hasGeometry) return waitFor(Steps{1} << (distance - 1));
+        const trace::Wait traced("wait for geometry", links_[open_ - distance]);
+        workers_.waitUntil([&slot] { return slot.geometryDone.load(); });
     });
 }
 

@@ -47,6 +47,8 @@ protected:
     /// Keeps the job from starting until `release`, which may come from any thread.
     void hold() { ++holds_; }
     void release() noexcept;
+    /// Tells that it no longer reads what only its geometry does.
+    void noteGeometryDone() noexcept;
     /// Drops all that it was given, once it is retired.
     virtual void reset() noexcept;
 
@@ -89,8 +91,8 @@ public:
     [[nodiscard]] uint64_t openSerial() const { return open_; }
     /// Gives a step the open serial number.
     void open(Step& step) noexcept;
-    /// `bytes` is about how much memory it takes until it is retired.
-    void submit(Step& step, uint64_t bytes) noexcept;
+    /// `bytes` is about how much memory its geometry takes until it is retired.
+    void submit(Step& step, bool hasGeometry, uint64_t bytes) noexcept;
     /// A step that has been retired, if there is one, to be opened again.
     Step* takeRetired() noexcept;
 
@@ -105,6 +107,8 @@ public:
     [[nodiscard]] bool isIdle() const { return firstInFlight_ == open_; }
 
     void waitFor(Steps steps) noexcept;
+    /// For those that are passes, it waits only for their geometry.
+    void waitForGeometry(Steps steps) noexcept;
     void waitUntilRetired(uint64_t serial) noexcept;
     /// Waits until the steps in flight take at most this much memory.
     void waitForRoom(uint64_t bytes) noexcept;
@@ -113,7 +117,8 @@ public:
     [[nodiscard]] const Statistics& total() const { return total_; }
     /// The same, for any thread.
     [[nodiscard]] Activity activity() const;
-    [[nodiscard]] trace::Id traceIdOf(uint64_t serial) const { return jobs_[serial]; }
+    /// Of the job that ends a pass's geometry.
+    [[nodiscard]] trace::Id linkOf(uint64_t serial) const { return links_[serial]; }
 
 private:
     friend class Step;
@@ -122,6 +127,8 @@ private:
     struct Slot {
         Step* step = nullptr;
         std::atomic<bool> finished = true;
+        std::atomic<bool> geometryDone = true;
+        bool hasGeometry = false;
         uint64_t bytes = 0;
     };
 
@@ -143,6 +150,7 @@ private:
     /// where it waits does not depend on timing.
     uint64_t firstCounted_;
     uint64_t countedBytes_ = 0;
+    trace::Series links_;
     trace::Series jobs_;
     trace::Series retirements_;
 };
