@@ -1,4 +1,7 @@
 // The draws of the `draws` scene, recorded anew every frame on two deferred contexts by two threads.
+//
+// `record1` and `record2` time the recording alone, of 200,000 such draws on one thread and on two. They run only a
+// few.
 
 #include "debris.h"
 
@@ -36,7 +39,7 @@ private:
     std::jthread thread_{[this](const std::stop_token& stop) { work(stop); }};
 };
 
-class DeferredScene final : public Scene {
+class DeferredScene : public Scene {
 public:
     explicit DeferredScene(const Stage& stage) : immediate_(stage.gpu.context()), debris_(stage) {
         for (Com<Context>& context : deferred_)
@@ -45,15 +48,15 @@ public:
 
     void draw(float seconds) override {
         debris_.beginFrame(seconds);
-        std::future<CommandList> secondHalf = thread_.start(RecordingThread::Job([this] { return record(1); }));
-        immediate_.ExecuteCommandList(record(0).Get(), FALSE);
+        std::future<CommandList> secondHalf = thread_.start(RecordingThread::Job([this] { return record(1, 1, 2); }));
+        immediate_.ExecuteCommandList(record(0, 0, 2).Get(), FALSE);
         immediate_.ExecuteCommandList(secondHalf.get().Get(), FALSE);
     }
 
-private:
-    [[nodiscard]] CommandList record(size_t half) const {
-        Context& context = *deferred_.at(half).Get();
-        debris_.draw(context, half, deferred_.size());
+protected:
+    [[nodiscard]] CommandList record(size_t thread, size_t part, size_t parts) const {
+        Context& context = *deferred_.at(thread).Get();
+        debris_.draw(context, part, parts);
         CommandList list;
         check(context.FinishCommandList(FALSE, list.GetAddressOf()), "FinishCommandList");
         return list;
@@ -65,7 +68,30 @@ private:
     RecordingThread thread_;
 };
 
+template <size_t kThreads>
+class RecordingScene final : public DeferredScene {
+public:
+    using DeferredScene::DeferredScene;
+
+    void draw(float seconds) override {
+        debris_.beginFrame(seconds);
+        std::future<CommandList> other;
+        if (kThreads == 2) other = thread_.start(RecordingThread::Job([this] { return recordShare(1); }));
+        const CommandList list = recordShare(0);
+        if (other.valid()) other.get();
+        immediate_.ExecuteCommandList(list.Get(), FALSE);
+    }
+
+private:
+    [[nodiscard]] CommandList recordShare(size_t thread) const {
+        for (size_t i = 0; i < 40 / kThreads; ++i) (void)record(thread, i % 2, 2);
+        return record(thread, 0, 500);
+    }
+};
+
 const Registration<DeferredScene> kRegistration("deferred");
+const Registration<RecordingScene<1>> kOnOneThread("record1");
+const Registration<RecordingScene<2>> kOnTwoThreads("record2");
 
 } // namespace
 } // namespace bench
