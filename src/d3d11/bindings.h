@@ -1,8 +1,6 @@
 #pragma once
 
-#include "command/recorder.h"
-
-#include <d3d11_4.h>
+#include "d3d11/context.h"
 
 // The calls that bind things: their validation, and the rule that nothing is both read and written, or written twice.
 // What is bound as an output is unbound everywhere else, and an input that is bound as an output is bound as null.
@@ -15,16 +13,16 @@ using shader::Stage;
 
 void bindShader(Recorder& recorder, Stage stage, ID3D11DeviceChild* shader, ID3D11ClassInstance* const* instances,
                 UINT instanceCount);
-void bindConstantBuffers(Recorder& recorder, Stage stage, UINT first, UINT count, ID3D11Buffer* const* buffers,
+void bindConstantBuffers(Context& context, Stage stage, UINT first, UINT count, ID3D11Buffer* const* buffers,
                          const UINT* firstConstants, const UINT* constantCounts);
-void bindViews(Recorder& recorder, Stage stage, UINT first, UINT count, ID3D11ShaderResourceView* const* views);
+void bindViews(Context& context, Stage stage, UINT first, UINT count, ID3D11ShaderResourceView* const* views);
 void bindSamplers(Recorder& recorder, Stage stage, UINT first, UINT count, ID3D11SamplerState* const* samplers);
 
-void bindVertexBuffers(Recorder& recorder, UINT first, UINT count, ID3D11Buffer* const* buffers, const UINT* strides,
+void bindVertexBuffers(Context& context, UINT first, UINT count, ID3D11Buffer* const* buffers, const UINT* strides,
                        const UINT* offsets);
-void bindIndexBuffer(Recorder& recorder, ID3D11Buffer* buffer, DXGI_FORMAT format, UINT offset);
+void bindIndexBuffer(Context& context, ID3D11Buffer* buffer, DXGI_FORMAT format, UINT offset);
 void bindTopology(Recorder& recorder, D3D11_PRIMITIVE_TOPOLOGY topology);
-void bindStreamOutputs(Recorder& recorder, UINT count, ID3D11Buffer* const* buffers, const UINT* offsets);
+void bindStreamOutputs(Context& context, UINT count, ID3D11Buffer* const* buffers, const UINT* offsets);
 
 void bindViewports(Recorder& recorder, UINT count, const D3D11_VIEWPORT* viewports, D3D_FEATURE_LEVEL level);
 void bindScissors(Recorder& recorder, UINT count, const D3D11_RECT* rects);
@@ -40,8 +38,8 @@ struct UavRange {
     ID3D11UnorderedAccessView* const* views = nullptr;
     const UINT* counters = nullptr;
 };
-void bindOutputs(Recorder& recorder, const TargetRange& targets, const UavRange& uavs, D3D_FEATURE_LEVEL level);
-void bindComputeUavs(Recorder& recorder, const UavRange& uavs, D3D_FEATURE_LEVEL level);
+void bindOutputs(Context& context, const TargetRange& targets, const UavRange& uavs, const char* call);
+void bindComputeUavs(Context& context, const UavRange& uavs);
 
 void unbindAsOutput(Recorder& recorder, const raster::Resource& resource);
 

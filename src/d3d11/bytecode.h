@@ -17,9 +17,12 @@ auto parsed(const Parse& parse) {
     try {
         return parse();
     } catch (const shader::InvalidShader& fault) {
-        report(fault.what(), E_INVALIDARG, "shader bytecode");
-        refuse("the bytecode is not valid");
+        refuse((std::string("the bytecode is not valid: ") + fault.what()).c_str());
     }
+}
+
+inline std::string semanticOf(const shader::SignatureElement& element) {
+    return element.semantic + std::to_string(element.semanticIndex);
 }
 
 inline bool hasSemantic(const shader::SignatureElement& element, const char* name, UINT index) {

@@ -8,7 +8,7 @@ template <class Core, class Interface, class... Ancestors>
 class Child : public Extensible<Core, Interface, Ancestors..., ID3D11DeviceChild> {
 public:
     template <class... Args>
-    explicit Child(Device& device, Args&&... args) : Child::Extensible(&device, std::forward<Args>(args)...) {}
+    explicit Child(Device& device, Args&&... args) : Child::Extensible(device.asOwner(), std::forward<Args>(args)...) {}
 
     void STDMETHODCALLTYPE GetDevice(ID3D11Device** device) final {
         if (device) *device = share(&this->device());
@@ -21,6 +21,19 @@ public:
 template <class T>
 T* unwrap(typename T::Face* face) {
     return static_cast<T*>(face);
+}
+
+/// What names an object in a message. Null for null.
+template <class T>
+auto named(T* object) -> decltype(&std::as_const(*object).privateData()) {
+    return object ? &object->privateData() : nullptr;
+}
+
+/// Each device has a queue of its own, and only that may touch its resources, views and queries. Null passes.
+template <class T>
+T* ownedBy(const Device& device, T* object) {
+    if (object && &object->device() != &device) refuse("the object belongs to another device", {named(object)});
+    return object;
 }
 
 /// Gives the program a reference, if it asked for one. The object's table of methods must be that of `Interface`.

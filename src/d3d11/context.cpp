@@ -1,8 +1,11 @@
 #include "d3d11/context.h"
 
+#include "d3d11/debug.h"
 #include "d3d11/fence.h"
 #include "d3d11/query.h"
 #include "d3d11/resource.h"
+#include "platform/trace.h"
+#include "platform/windows/markers.h"
 
 #include <algorithm>
 
@@ -19,14 +22,25 @@ public:
     std::vector<Query*> queries; ///< Those that it ends. The commands keep them alive.
 };
 
-/// Answers as Windows does when no profiler listens.
+/// With no trace, it answers as Windows does when no profiler listens.
 class Annotation final : public ExtensionFor<ID3DUserDefinedAnnotation> {
 public:
     using ExtensionFor::ExtensionFor;
-    INT STDMETHODCALLTYPE BeginEvent(LPCWSTR /*name*/) override { return -1; }
-    INT STDMETHODCALLTYPE EndEvent() override { return -1; }
-    void STDMETHODCALLTYPE SetMarker(LPCWSTR /*name*/) override {}
-    BOOL STDMETHODCALLTYPE GetStatus() override { return FALSE; }
+
+    INT STDMETHODCALLTYPE BeginEvent(LPCWSTR name) override {
+        markers::begin(name);
+        return trace::enabled() ? depth_++ : -1;
+    }
+    INT STDMETHODCALLTYPE EndEvent() override {
+        if (depth_ == 0) return -1;
+        markers::end();
+        return --depth_;
+    }
+    void STDMETHODCALLTYPE SetMarker(LPCWSTR name) override { markers::set(name); }
+    BOOL STDMETHODCALLTYPE GetStatus() override { return trace::enabled(); }
+
+private:
+    INT depth_ = 0;
 };
 
 command::MapMode toMapMode(D3D11_MAP mode) { return static_cast<command::MapMode>(mode - D3D11_MAP_READ); }
@@ -72,8 +86,8 @@ private:
 };
 
 Context::Context(Device& device, command::Queue* queue)
-    : Child(device), deferred_(!queue), recorder_(queue ? command::Recorder(*queue) : command::Recorder()),
-      planarMaps_(std::make_unique<PlanarMaps>()) {
+    : Child(device), debug_(device.debug()), deferred_(!queue),
+      recorder_(queue ? command::Recorder(*queue) : command::Recorder()), planarMaps_(std::make_unique<PlanarMaps>()) {
     extensions().add<Annotation>(this);
     if (queue) extensions().add<Multithread>(this, lock_);
 }
@@ -93,9 +107,9 @@ D3D11_DEVICE_CONTEXT_TYPE Context::GetType() {
 
 HRESULT Context::Map(ID3D11Resource* resource, UINT subresource, D3D11_MAP mode, UINT flags,
                      D3D11_MAPPED_SUBRESOURCE* mapped) {
-    return run([&]() -> HRESULT {
+    const auto map = [&]() -> HRESULT {
         if (mapped) mapped->pData = nullptr;
-        Resource& target = required(unwrap<Resource>(resource));
+        Resource& target = required(ownedBy(device(), unwrap<Resource>(resource)));
         require(subresource < target.layout().subresourceCount(), "there is no such subresource");
         require(target.allows(mode), "the resource's usage and CPU access do not allow this kind of map");
         if (mode < D3D11_MAP_WRITE_DISCARD) {
@@ -106,16 +120,36 @@ HRESULT Context::Map(ID3D11Resource* resource, UINT subresource, D3D11_MAP mode,
         const std::optional<raster::Pixels> pixels =
             target.hasChromaPlane() ? planarMaps_->map(recorder_, target, subresource, toMapMode(mode), mayWait)
                                     : recorder_.map(target, subresource, toMapMode(mode), mayWait);
-        if (!pixels)
-            return deferred_ ? D3D11_ERROR_DEFERRED_CONTEXT_MAP_WITHOUT_INITIAL_DISCARD : DXGI_ERROR_WAS_STILL_DRAWING;
+        require(pixels || !deferred_, "a command list's first map of a resource must discard",
+                D3D11_ERROR_DEFERRED_CONTEXT_MAP_WITHOUT_INITIAL_DISCARD);
+        if (!pixels) return DXGI_ERROR_WAS_STILL_DRAWING;
+        if (mode < D3D11_MAP_WRITE_DISCARD) device().requireNotRemoved(); // Perhaps by the work that was waited for.
+        if (debug_) [[unlikely]]
+            noteMap(target, subresource, true);
         if (mapped) *mapped = {pixels->data, pixels->rowPitch, pixels->slicePitch};
         return S_OK;
-    });
+    };
+    return runQuickly(map, {named(resource)});
 }
 
 void Context::Unmap(ID3D11Resource* resource, UINT subresource) {
     Resource* target = unwrap<Resource>(resource);
-    if (target && target->hasChromaPlane()) run([&] { planarMaps_->unmap(*target, subresource); });
+    if (!debug_ && !(target && target->hasChromaPlane())) return;
+    const auto unmap = [&] {
+        planarMaps_->unmap(required(ownedBy(device(), target)), subresource);
+        if (debug_) noteMap(*target, subresource, false);
+    };
+    run(unmap, {named(resource)});
+}
+
+void Context::noteMap(Resource& resource, UINT subresource, bool mapped) {
+    if (deferred_) return;
+    const bool wasMapped = std::erase(resource.openMaps, subresource) != 0;
+    if (mapped) resource.openMaps.push_back(subresource);
+    if (mapped != wasMapped) return;
+    announce(error(mapped ? D3D11_MESSAGE_ID_RESOURCE_MAP_ALREADYMAPPED : D3D11_MESSAGE_ID_RESOURCE_UNMAP_NOTMAPPED),
+             mapped ? "the subresource is already mapped" : "the subresource is not mapped",
+             {mapped ? "Map" : "Unmap", debug_, {named(&resource)}});
 }
 
 void Context::noteQuery(Query& query, bool ended) {
@@ -126,52 +160,61 @@ void Context::noteQuery(Query& query, bool ended) {
 }
 
 void Context::Begin(ID3D11Asynchronous* query) {
-    run([&] {
-        Query& begun = required(unwrap<Query>(query));
-        if (!begun.hasBegin()) return;
-        recorder_.begin(begun);
-        noteQuery(begun, false);
-    });
+    run(
+        [&] {
+            Query& begun = required(ownedBy(device(), unwrap<Query>(query)));
+            if (!begun.hasBegin()) return;
+            recorder_.begin(begun);
+            noteQuery(begun, false);
+        },
+        {named(unwrap<Query>(query))});
 }
 
 void Context::End(ID3D11Asynchronous* query) {
-    run([&] {
-        Query& ended = required(unwrap<Query>(query));
-        recorder_.end(ended);
-        noteQuery(ended, true);
-    });
+    run(
+        [&] {
+            Query& ended = required(ownedBy(device(), unwrap<Query>(query)));
+            recorder_.end(ended);
+            noteQuery(ended, true);
+        },
+        {named(unwrap<Query>(query))});
 }
 
 /// Polling starts the work even with D3D11_ASYNC_GETDATA_DONOTFLUSH, so that a loop of it ends.
 HRESULT Context::GetData(ID3D11Asynchronous* query, void* data, UINT size, UINT /*flags*/) {
-    return run([&]() -> HRESULT {
-        requireImmediate();
-        Query& polled = required(unwrap<Query>(query));
-        require(size == 0 || (data && size == polled.GetDataSize()), "the data is not of the query's size");
-        require(!polled.isHint(), "a hint has no data", DXGI_ERROR_INVALID_CALL);
-        device().requireNotRemoved();
-        // Engines ask this of every new query, so it is not worth a line in the log.
-        if (!polled.issued) return DXGI_ERROR_INVALID_CALL;
-        const std::optional<command::QueryResult> result = recorder_.poll(polled);
-        if (!result) return S_FALSE;
-        if (size != 0) polled.writeData(*result, data);
-        return S_OK;
-    });
+    return run(
+        [&]() -> HRESULT {
+            requireImmediate();
+            Query& polled = required(ownedBy(device(), unwrap<Query>(query)));
+            require(size == 0 || (data && size == polled.GetDataSize()), "the data is not of the query's size");
+            require(!polled.isHint(), "a hint has no data", DXGI_ERROR_INVALID_CALL);
+            device().requireNotRemoved();
+            // Engines ask this of every new query, so it is not worth a line in the log.
+            if (!polled.issued) return DXGI_ERROR_INVALID_CALL;
+            const std::optional<command::QueryResult> result = recorder_.poll(polled);
+            if (!result) return S_FALSE;
+            if (size != 0) polled.writeData(*result, data);
+            return S_OK;
+        },
+        {named(unwrap<Query>(query))});
 }
 
 HRESULT Context::FinishCommandList(BOOL keepState, ID3D11CommandList** list) {
     setIfWanted(list, nullptr);
-    if (!deferred_) return report("only a deferred context makes lists", DXGI_ERROR_INVALID_CALL);
-    const HRESULT result = guard([&] {
-        device().requireNotRemoved();
-        require(!outOfMemory_, "memory ran out while recording", E_OUTOFMEMORY);
-        const Ref<CommandList> finished = makeRef<CommandList>(device());
-        std::ranges::sort(recordedQueries_);
-        finished->queries.assign(recordedQueries_.begin(),
-                                 std::unique(recordedQueries_.begin(), recordedQueries_.end()));
-        finished->commands = recorder_.finish(keepState);
-        handOut(list, finished.get());
-    });
+    const Site site = device().site("FinishCommandList", {named(this)});
+    if (!deferred_) return report("only a deferred context makes lists", DXGI_ERROR_INVALID_CALL, site);
+    const HRESULT result = guard(
+        [&] {
+            device().requireNotRemoved();
+            require(!outOfMemory_, "memory ran out while recording", E_OUTOFMEMORY);
+            const Ref<CommandList> finished = makeRef<CommandList>(device());
+            std::ranges::sort(recordedQueries_);
+            finished->queries.assign(recordedQueries_.begin(),
+                                     std::unique(recordedQueries_.begin(), recordedQueries_.end()));
+            finished->commands = recorder_.finish(keepState);
+            handOut(list, finished.get());
+        },
+        site);
     if (FAILED(result)) recorder_.abandon();
     recordedQueries_.clear();
     planarMaps_->clear();
@@ -181,8 +224,7 @@ HRESULT Context::FinishCommandList(BOOL keepState, ID3D11CommandList** list) {
 
 void Context::ExecuteCommandList(ID3D11CommandList* list, BOOL keepState) {
     run([&] {
-        const CommandList& executed = required(unwrap<CommandList>(list));
-        require(&executed.device() == &device(), "the list is another device's");
+        const CommandList& executed = required(ownedBy(device(), unwrap<CommandList>(list)));
         recorder_.execute(*executed.commands, keepState);
         for (Query* query : executed.queries) noteQuery(*query, true);
     });
@@ -191,7 +233,7 @@ void Context::ExecuteCommandList(ID3D11CommandList* list, BOOL keepState) {
 void Context::SwapDeviceContextState(ID3DDeviceContextState* next, ID3DDeviceContextState** previous) {
     run([&] {
         setIfWanted(previous, nullptr);
-        ContextState* incoming = unwrap<ContextState>(next);
+        ContextState* incoming = ownedBy(device(), unwrap<ContextState>(next));
         if (deferred_ || !incoming) return;
         if (!currentState_) currentState_ = makeRef<ContextState>(device(), device().level());
         handOut(previous, currentState_.get());
@@ -205,13 +247,13 @@ void Context::SwapDeviceContextState(ID3DDeviceContextState* next, ID3DDeviceCon
 }
 
 void Context::setEventWhenFinished(HANDLE event) {
-    device().whenFinished(recorder_.flush(), [kept = keepEvent(event)] { SetEvent(kept.get()); });
+    device().whenFinished(device().flush(), [kept = keepEvent(event)] { SetEvent(kept.get()); });
 }
 
 void Context::Flush1(D3D11_CONTEXT_TYPE /*type*/, HANDLE event) {
-    if (deferred_) return;
+    if (deferred_ || processIsExiting()) return;
     run([&] {
-        const command::Ticket ticket = recorder_.flush();
+        const command::Ticket ticket = device().flush();
         if (device().sharesResources) device().queue().wait(ticket);
         if (event) setEventWhenFinished(event);
     });
@@ -220,7 +262,7 @@ void Context::Flush1(D3D11_CONTEXT_TYPE /*type*/, HANDLE event) {
 HRESULT Context::Signal(ID3D11Fence* fence, UINT64 value) {
     return run([&] {
         requireImmediate();
-        required(unwrap<Fence>(fence)).signalAfter(device(), recorder_.flush(), value);
+        required(unwrap<Fence>(fence)).signalAfter(device(), device().flush(), value);
         return S_OK;
     });
 }

@@ -8,6 +8,7 @@ namespace weft::d3d11 {
 
 class ContextState;
 class Query;
+class Resource;
 
 /// An immediate or a deferred context. This class has the methods in which the two differ; the others are in
 /// context_interface.cpp.
@@ -21,12 +22,24 @@ public:
     command::Recorder& recorder() { return recorder_; }
     ContextLock& lock() { return lock_; }
 
+    [[nodiscard]] bool isDeferred() const { return deferred_; }
+    /// The device's, kept here for the frequent calls. Null unless the debug layer is on.
+    [[nodiscard]] DebugLayer* debug() const { return debug_; }
+
     /// Runs the body of a method, as `guard` does. A lack of memory fails a deferred context's list. If the body has no
     /// result to report it with, it removes an immediate context's device.
     template <class Body>
-    HRESULT run(const Body& body, const char* call = __builtin_FUNCTION()) noexcept {
+    HRESULT run(const Body& body, const Subjects& subjects = {}, const char* call = __builtin_FUNCTION()) noexcept {
+        const DefaultFloats floats;
+        return runQuickly(body, subjects, call);
+    }
+
+    /// For the calls that go with each draw. They must do no floating-point work, since the mode stays the program's.
+    template <class Body>
+    HRESULT runQuickly(const Body& body, const Subjects& subjects = {},
+                       const char* call = __builtin_FUNCTION()) noexcept {
         const auto lock = lock_.takeIfProtected();
-        const HRESULT result = guard(body, call);
+        const HRESULT result = attempt(body, [&] { return Site{call, debug_, subjects}; });
         if (result == E_OUTOFMEMORY && (deferred_ || std::is_void_v<decltype(body())>)) [[unlikely]]
             loseWork();
         return result;
@@ -62,7 +75,9 @@ private:
     void loseWork() noexcept;
     void requireImmediate() const { require(!deferred_, "a deferred context cannot do this", DXGI_ERROR_INVALID_CALL); }
     void noteQuery(Query& query, bool ended);
+    void noteMap(Resource& resource, UINT subresource, bool mapped);
 
+    DebugLayer* const debug_;
     const bool deferred_;
     bool outOfMemory_ = false;
     ContextLock lock_;

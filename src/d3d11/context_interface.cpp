@@ -2,11 +2,14 @@
 
 #include "d3d11/bindings.h"
 #include "d3d11/context.h"
+#include "d3d11/draw_checks.h"
 #include "d3d11/input_layout.h"
 #include "d3d11/query.h"
 #include "d3d11/shader.h"
 #include "d3d11/states.h"
 #include "d3d11/transfers.h"
+#include "platform/trace.h"
+#include "platform/windows/markers.h"
 
 #include <algorithm>
 #include <bit>
@@ -29,7 +32,7 @@ T* element(T* array, UINT index) {
 
 template <class Object, class Slots, class Interface>
 void getSlots(const Slots& slots, UINT first, UINT count, Interface** out) {
-    for (UINT i = 0; i < count; ++i) handOut(element(out, i), static_cast<Object*>(slotOf(slots, first, i)));
+    for (UINT i = 0; out && i < count; ++i) handOut(out + i, static_cast<Object*>(slotOf(slots, first, i)));
 }
 
 void getConstantBuffers(const raster::StageState& stage, UINT first, UINT count, ID3D11Buffer** buffers,
@@ -61,38 +64,26 @@ void getRectangles(const Bound& bound, uint32_t boundCount, UINT* count, Out* ou
     *count = out ? std::min(room, boundCount) : boundCount;
 }
 
-Resource& indirectArguments(ID3D11Buffer* buffer, UINT offset, UINT words) {
-    Resource& arguments = required(unwrap<Resource>(buffer));
-    require(arguments.info().misc & D3D11_RESOURCE_MISC_DRAWINDIRECT_ARGS,
-            "the buffer lacks D3D11_RESOURCE_MISC_DRAWINDIRECT_ARGS");
-    require(offset % 4 == 0 && fits(offset, 4 * words, arguments.info().width),
-            "the arguments are not aligned within the buffer");
-    return arguments;
-}
-
-Resource& resourceOf(ID3D11Resource* resource) { return required(unwrap<Resource>(resource)); }
-View& viewOf(ID3D11View* view) { return required(unwrap<View>(view)); }
-
 // The ten methods that each stage has under its own prefix.
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and types.
 #define WEFT_STAGE_METHODS(XS, stageName, ShaderInterface)                                                             \
     void STDMETHODCALLTYPE XS##SetShader(ShaderInterface* shader, ID3D11ClassInstance* const* instances, UINT count)   \
         override {                                                                                                     \
-        run([&] { bindShader(recorder(), Stage::stageName, shader, instances, count); });                              \
+        runQuickly([&] { bindShader(recorder(), Stage::stageName, shader, instances, count); });                       \
     }                                                                                                                  \
     void STDMETHODCALLTYPE XS##SetConstantBuffers(UINT first, UINT count, ID3D11Buffer* const* buffers) override {     \
-        run([&] { bindConstantBuffers(recorder(), Stage::stageName, first, count, buffers, nullptr, nullptr); });      \
+        runQuickly([&] { bindConstantBuffers(*this, Stage::stageName, first, count, buffers, nullptr, nullptr); });    \
     }                                                                                                                  \
     void STDMETHODCALLTYPE XS##SetConstantBuffers1(UINT first, UINT count, ID3D11Buffer* const* buffers,               \
                                                    const UINT* offsets, const UINT* sizes) override {                  \
-        run([&] { bindConstantBuffers(recorder(), Stage::stageName, first, count, buffers, offsets, sizes); });        \
+        runQuickly([&] { bindConstantBuffers(*this, Stage::stageName, first, count, buffers, offsets, sizes); });      \
     }                                                                                                                  \
     void STDMETHODCALLTYPE XS##SetShaderResources(UINT first, UINT count, ID3D11ShaderResourceView* const* views)      \
         override {                                                                                                     \
-        run([&] { bindViews(recorder(), Stage::stageName, first, count, views); });                                    \
+        runQuickly([&] { bindViews(*this, Stage::stageName, first, count, views); });                                  \
     }                                                                                                                  \
     void STDMETHODCALLTYPE XS##SetSamplers(UINT first, UINT count, ID3D11SamplerState* const* samplers) override {     \
-        run([&] { bindSamplers(recorder(), Stage::stageName, first, count, samplers); });                              \
+        runQuickly([&] { bindSamplers(recorder(), Stage::stageName, first, count, samplers); });                       \
     }                                                                                                                  \
     void STDMETHODCALLTYPE XS##GetShader(ShaderInterface** shader, ID3D11ClassInstance** instances, UINT* count)       \
         override {                                                                                                     \
@@ -122,6 +113,36 @@ class ContextInterface final : public Context {
     };
     Bound bound() { return {lock().takeIfProtected(), recorder().state()}; }
 
+    Resource& resourceOf(ID3D11Resource* resource) { return required(ownedBy(device(), unwrap<Resource>(resource))); }
+    View& viewOf(ID3D11View* view) { return required(ownedBy(device(), unwrap<View>(view))); }
+
+    Resource& indirectArguments(ID3D11Buffer* buffer, UINT offset, UINT words) {
+        Resource& arguments = resourceOf(buffer);
+        require(arguments.info().misc & D3D11_RESOURCE_MISC_DRAWINDIRECT_ARGS,
+                "the buffer lacks D3D11_RESOURCE_MISC_DRAWINDIRECT_ARGS");
+        require(offset % 4 == 0 && fits(offset, 4 * words, arguments.info().width),
+                "the arguments are not aligned within the buffer");
+        return arguments;
+    }
+
+    void draw(const raster::DrawCall& call, const char* name = __builtin_FUNCTION()) {
+        const auto record = [&] {
+            if (debug()) [[unlikely]]
+                checkDraw(*this, call, {name, debug()});
+            recorder().draw(call);
+        };
+        runQuickly(record, {}, name);
+    }
+
+    void drawIndirect(ID3D11Buffer* buffer, UINT offset, bool indexed, const char* name = __builtin_FUNCTION()) {
+        const auto record = [&] {
+            Resource& arguments = indirectArguments(buffer, offset, indexed ? 5 : 4);
+            if (debug()) checkDraw(*this, {.indexed = indexed}, {name, debug()});
+            recorder().drawIndirect(arguments, offset, indexed);
+        };
+        runQuickly(record, {named(buffer)}, name);
+    }
+
 public:
     using Context::Context;
 
@@ -134,7 +155,7 @@ public:
 
     void STDMETHODCALLTYPE CSSetUnorderedAccessViews(UINT first, UINT count, ID3D11UnorderedAccessView* const* views,
                                                      const UINT* counters) override {
-        run([&] { bindComputeUavs(recorder(), {first, count, views, counters}, device().level()); });
+        run([&] { bindComputeUavs(*this, {first, count, views, counters}); });
     }
     void STDMETHODCALLTYPE CSGetUnorderedAccessViews(UINT first, UINT count,
                                                      ID3D11UnorderedAccessView** views) override {
@@ -144,20 +165,20 @@ public:
     // The input assembler and stream output.
 
     void STDMETHODCALLTYPE IASetInputLayout(ID3D11InputLayout* layout) override {
-        run([&] { recorder().setInputLayout(unwrap<InputLayout>(layout)); });
+        runQuickly([&] { recorder().setInputLayout(unwrap<InputLayout>(layout)); });
     }
     void STDMETHODCALLTYPE IASetVertexBuffers(UINT first, UINT count, ID3D11Buffer* const* buffers, const UINT* strides,
                                               const UINT* offsets) override {
-        run([&] { bindVertexBuffers(recorder(), first, count, buffers, strides, offsets); });
+        runQuickly([&] { bindVertexBuffers(*this, first, count, buffers, strides, offsets); });
     }
     void STDMETHODCALLTYPE IASetIndexBuffer(ID3D11Buffer* buffer, DXGI_FORMAT format, UINT offset) override {
-        run([&] { bindIndexBuffer(recorder(), buffer, format, offset); });
+        runQuickly([&] { bindIndexBuffer(*this, buffer, format, offset); });
     }
     void STDMETHODCALLTYPE IASetPrimitiveTopology(D3D11_PRIMITIVE_TOPOLOGY topology) override {
-        run([&] { bindTopology(recorder(), topology); });
+        runQuickly([&] { bindTopology(recorder(), topology); });
     }
     void STDMETHODCALLTYPE SOSetTargets(UINT count, ID3D11Buffer* const* buffers, const UINT* offsets) override {
-        run([&] { bindStreamOutputs(recorder(), count, buffers, offsets); });
+        run([&] { bindStreamOutputs(*this, count, buffers, offsets); });
     }
 
     void STDMETHODCALLTYPE IAGetInputLayout(ID3D11InputLayout** layout) override {
@@ -191,7 +212,7 @@ public:
     // The rasterizer.
 
     void STDMETHODCALLTYPE RSSetState(ID3D11RasterizerState* state) override {
-        run([&] { recorder().setRasterizer(unwrap<RasterizerState>(state)); });
+        runQuickly([&] { recorder().setRasterizer(unwrap<RasterizerState>(state)); });
     }
     void STDMETHODCALLTYPE RSSetViewports(UINT count, const D3D11_VIEWPORT* viewports) override {
         run([&] { bindViewports(recorder(), count, viewports, device().level()); });
@@ -214,7 +235,7 @@ public:
 
     void STDMETHODCALLTYPE OMSetRenderTargets(UINT count, ID3D11RenderTargetView* const* colors,
                                               ID3D11DepthStencilView* depthStencil) override {
-        run([&] { bindOutputs(recorder(), {count, colors, depthStencil}, {}, device().level()); });
+        run([&] { bindOutputs(*this, {count, colors, depthStencil}, {}, "OMSetRenderTargets"); });
     }
     void STDMETHODCALLTYPE OMSetRenderTargetsAndUnorderedAccessViews(UINT count, ID3D11RenderTargetView* const* colors,
                                                                      ID3D11DepthStencilView* depthStencil,
@@ -222,8 +243,8 @@ public:
                                                                      ID3D11UnorderedAccessView* const* uavs,
                                                                      const UINT* counters) override {
         run([&] {
-            bindOutputs(recorder(), {count, colors, depthStencil}, {firstUav, uavCount, uavs, counters},
-                        device().level());
+            bindOutputs(*this, {count, colors, depthStencil}, {firstUav, uavCount, uavs, counters},
+                        "OMSetRenderTargetsAndUnorderedAccessViews");
         });
     }
     void STDMETHODCALLTYPE OMSetBlendState(ID3D11BlendState* state, const FLOAT factor[4], UINT sampleMask) override {
@@ -232,7 +253,7 @@ public:
         run([&] { recorder().setBlend(binding); });
     }
     void STDMETHODCALLTYPE OMSetDepthStencilState(ID3D11DepthStencilState* state, UINT reference) override {
-        run([&] { recorder().setDepthStencil({unwrap<DepthStencilState>(state), reference}); });
+        runQuickly([&] { recorder().setDepthStencil({unwrap<DepthStencilState>(state), reference}); });
     }
 
     void STDMETHODCALLTYPE OMGetRenderTargets(UINT count, ID3D11RenderTargetView** colors,
@@ -244,9 +265,9 @@ public:
                                                                      UINT firstUav, UINT uavCount,
                                                                      ID3D11UnorderedAccessView** uavs) override {
         const Bound state = bound();
-        if (colors) getSlots<View>(state->targets.colors, 0, count, colors);
+        getSlots<View>(state->targets.colors, 0, count, colors);
         handOut(depthStencil, static_cast<View*>(state->targets.depthStencil));
-        if (uavs) getSlots<View>(state->graphicsUavs, firstUav, uavCount, uavs);
+        getSlots<View>(state->graphicsUavs, firstUav, uavCount, uavs);
     }
     void STDMETHODCALLTYPE OMGetBlendState(ID3D11BlendState** blend, FLOAT factor[4], UINT* sampleMask) override {
         const Bound state = bound();
@@ -264,7 +285,7 @@ public:
 
     void STDMETHODCALLTYPE SetPredication(ID3D11Predicate* predicate, BOOL value) override {
         run([&] {
-            Query* query = unwrap<Query>(predicate);
+            Query* query = ownedBy(device(), unwrap<Query>(predicate));
             require(!query || query->isPredicate(), "the query is no predicate");
             recorder().setPredication({query, value != FALSE});
         });
@@ -280,37 +301,43 @@ public:
 
     // Drawing and dispatching.
 
-    void STDMETHODCALLTYPE Draw(UINT count, UINT first) override {
-        run([&] { recorder().draw({.count = count, .first = first}); });
-    }
+    void STDMETHODCALLTYPE Draw(UINT count, UINT first) override { draw({.count = count, .first = first}); }
     void STDMETHODCALLTYPE DrawInstanced(UINT count, UINT instances, UINT first, UINT firstInstance) override {
-        run([&] { recorder().draw({count, first, instances, firstInstance}); });
+        draw({count, first, instances, firstInstance});
     }
     void STDMETHODCALLTYPE DrawIndexed(UINT count, UINT first, INT baseVertex) override {
-        run([&] { recorder().draw({count, first, 1, 0, baseVertex, true}); });
+        draw({count, first, 1, 0, baseVertex, true});
     }
     void STDMETHODCALLTYPE DrawIndexedInstanced(UINT count, UINT instances, UINT first, INT baseVertex,
                                                 UINT firstInstance) override {
-        run([&] { recorder().draw({count, first, instances, firstInstance, baseVertex, true}); });
+        draw({count, first, instances, firstInstance, baseVertex, true});
     }
     void STDMETHODCALLTYPE DrawInstancedIndirect(ID3D11Buffer* arguments, UINT offset) override {
-        run([&] { recorder().drawIndirect(indirectArguments(arguments, offset, 4), offset, false); });
+        drawIndirect(arguments, offset, false);
     }
     void STDMETHODCALLTYPE DrawIndexedInstancedIndirect(ID3D11Buffer* arguments, UINT offset) override {
-        run([&] { recorder().drawIndirect(indirectArguments(arguments, offset, 5), offset, true); });
+        drawIndirect(arguments, offset, true);
     }
     void STDMETHODCALLTYPE DrawAuto() override {
-        run([&] { recorder().drawAuto(); });
+        run([&] {
+            if (debug()) checkDraw(*this, {}, {"DrawAuto", debug()});
+            recorder().drawAuto();
+        });
     }
     void STDMETHODCALLTYPE Dispatch(UINT x, UINT y, UINT z) override {
         run([&] {
             require(std::max({x, y, z}) <= D3D11_CS_DISPATCH_MAX_THREAD_GROUPS_PER_DIMENSION,
                     "there are at most 65535 groups in each direction");
+            if (debug()) checkDispatch(*this, {"Dispatch", debug()});
             recorder().dispatch({x, y, z});
         });
     }
     void STDMETHODCALLTYPE DispatchIndirect(ID3D11Buffer* arguments, UINT offset) override {
-        run([&] { recorder().dispatchIndirect(indirectArguments(arguments, offset, 3), offset); });
+        const auto record = [&] {
+            if (debug()) checkDispatch(*this, {"DispatchIndirect", debug()});
+            recorder().dispatchIndirect(indirectArguments(arguments, offset, 3), offset);
+        };
+        run(record, {named(arguments)});
     }
 
     // Copying and clearing. Discarding, and the flags of copies, are hints that a CPU has no use for.
@@ -318,10 +345,11 @@ public:
     void STDMETHODCALLTYPE CopySubresourceRegion(ID3D11Resource* target, UINT targetIndex, UINT x, UINT y, UINT z,
                                                  ID3D11Resource* source, UINT sourceIndex,
                                                  const D3D11_BOX* box) override {
-        run([&] {
+        const auto copy = [&] {
             copyRegion(recorder(), {resourceOf(target), targetIndex}, {x, y, z}, {resourceOf(source), sourceIndex},
                        box);
-        });
+        };
+        run(copy, {named(target), named(source)});
     }
     void STDMETHODCALLTYPE CopySubresourceRegion1(ID3D11Resource* target, UINT targetIndex, UINT x, UINT y, UINT z,
                                                   ID3D11Resource* source, UINT sourceIndex, const D3D11_BOX* box,
@@ -329,16 +357,17 @@ public:
         CopySubresourceRegion(target, targetIndex, x, y, z, source, sourceIndex, box);
     }
     void STDMETHODCALLTYPE CopyResource(ID3D11Resource* target, ID3D11Resource* source) override {
-        run([&] { copyResource(recorder(), resourceOf(target), resourceOf(source)); });
+        run([&] { copyResource(recorder(), resourceOf(target), resourceOf(source)); }, {named(target), named(source)});
     }
     void STDMETHODCALLTYPE CopyStructureCount(ID3D11Buffer* target, UINT offset,
                                               ID3D11UnorderedAccessView* view) override {
-        run([&] { copyCounter(recorder(), resourceOf(target), offset, viewOf(view)); });
+        run([&] { copyCounter(recorder(), resourceOf(target), offset, viewOf(view)); },
+            {named(target), named(unwrap<View>(view))});
     }
     void STDMETHODCALLTYPE UpdateSubresource(ID3D11Resource* target, UINT index, const D3D11_BOX* box, const void* data,
                                              UINT rowPitch, UINT slicePitch) override {
         const raster::ConstPixels pixels{static_cast<const std::byte*>(data), rowPitch, slicePitch};
-        run([&] { update(recorder(), {resourceOf(target), index}, box, pixels); });
+        runQuickly([&] { update(recorder(), {resourceOf(target), index}, box, pixels); }, {named(target)});
     }
     void STDMETHODCALLTYPE UpdateSubresource1(ID3D11Resource* target, UINT index, const D3D11_BOX* box,
                                               const void* data, UINT rowPitch, UINT slicePitch,
@@ -347,30 +376,34 @@ public:
     }
     void STDMETHODCALLTYPE ResolveSubresource(ID3D11Resource* target, UINT targetIndex, ID3D11Resource* source,
                                               UINT sourceIndex, DXGI_FORMAT format) override {
-        run([&] { resolve(recorder(), {resourceOf(target), targetIndex}, {resourceOf(source), sourceIndex}, format); });
+        run(
+            [&] {
+                resolve(recorder(), {resourceOf(target), targetIndex}, {resourceOf(source), sourceIndex}, format);
+            },
+            {named(target), named(source)});
     }
     void STDMETHODCALLTYPE GenerateMips(ID3D11ShaderResourceView* view) override {
-        run([&] { generateMips(recorder(), viewOf(view)); });
+        run([&] { generateMips(recorder(), viewOf(view)); }, about(unwrap<View>(view)));
     }
 
     void STDMETHODCALLTYPE ClearRenderTargetView(ID3D11RenderTargetView* view, const FLOAT color[4]) override {
-        run([&] { clear(recorder(), viewOf(view), color); });
+        run([&] { clear(recorder(), viewOf(view), color); }, about(unwrap<View>(view)));
     }
     void STDMETHODCALLTYPE ClearUnorderedAccessViewFloat(ID3D11UnorderedAccessView* view,
                                                          const FLOAT color[4]) override {
-        run([&] { clear(recorder(), viewOf(view), color); });
+        run([&] { clear(recorder(), viewOf(view), color); }, about(unwrap<View>(view)));
     }
     void STDMETHODCALLTYPE ClearUnorderedAccessViewUint(ID3D11UnorderedAccessView* view,
                                                         const UINT values[4]) override {
-        run([&] { clearBits(recorder(), viewOf(view), values); });
+        run([&] { clearBits(recorder(), viewOf(view), values); }, about(unwrap<View>(view)));
     }
     void STDMETHODCALLTYPE ClearDepthStencilView(ID3D11DepthStencilView* view, UINT flags, FLOAT depth,
                                                  UINT8 stencil) override {
-        run([&] { clearDepthStencil(recorder(), viewOf(view), flags, depth, stencil); });
+        run([&] { clearDepthStencil(recorder(), viewOf(view), flags, depth, stencil); }, about(unwrap<View>(view)));
     }
     void STDMETHODCALLTYPE ClearView(ID3D11View* view, const FLOAT color[4], const D3D11_RECT* rects,
                                      UINT count) override {
-        run([&] { clear(recorder(), viewOf(view), color, {rects, rects ? count : 0}); });
+        run([&] { clear(recorder(), viewOf(view), color, {rects, rects ? count : 0}); }, about(unwrap<View>(view)));
     }
 
     void STDMETHODCALLTYPE DiscardResource(ID3D11Resource* /*resource*/) override {}
@@ -378,23 +411,27 @@ public:
     void STDMETHODCALLTYPE DiscardView1(ID3D11View* /*view*/, const D3D11_RECT* /*rects*/, UINT /*count*/) override {}
 
     void STDMETHODCALLTYPE SetResourceMinLOD(ID3D11Resource* resource, FLOAT lod) override {
-        run([&] {
+        const auto set = [&] {
             require(resourceOf(resource).info().misc & D3D11_RESOURCE_MISC_RESOURCE_CLAMP,
                     "the resource lacks D3D11_RESOURCE_MISC_RESOURCE_CLAMP");
             resourceOf(resource).minLod = lod;
             recorder().setMinLevel(resourceOf(resource), lod > 0 ? lod : 0);
-        });
+        };
+        run(set, {named(resource)});
     }
     FLOAT STDMETHODCALLTYPE GetResourceMinLOD(ID3D11Resource* resource) override {
         return resource ? unwrap<Resource>(resource)->minLod.load() : 0;
     }
 
-    // As on Windows with no profiler listening, and no protected content.
+    // Markers for the trace.
 
-    BOOL STDMETHODCALLTYPE IsAnnotationEnabled() override { return FALSE; }
-    void STDMETHODCALLTYPE SetMarkerInt(const WCHAR* /*label*/, int /*data*/) override {}
-    void STDMETHODCALLTYPE BeginEventInt(const WCHAR* /*label*/, int /*data*/) override {}
-    void STDMETHODCALLTYPE EndEvent() override {}
+    BOOL STDMETHODCALLTYPE IsAnnotationEnabled() override { return trace::enabled(); }
+    void STDMETHODCALLTYPE SetMarkerInt(const WCHAR* label, int /*data*/) override { markers::set(label); }
+    void STDMETHODCALLTYPE BeginEventInt(const WCHAR* label, int /*data*/) override { markers::begin(label); }
+    void STDMETHODCALLTYPE EndEvent() override { markers::end(); }
+
+    // As on Windows with no protected content.
+
     void STDMETHODCALLTYPE SetHardwareProtectionState(BOOL enable) override {
         if (enable) report("Weft has no content protection");
     }

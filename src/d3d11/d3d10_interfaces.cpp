@@ -141,12 +141,14 @@ void addD3d10Interface(Resource& resource) {
     if (resource.info().misc & (D3D11_RESOURCE_MISC_BUFFER_STRUCTURED | D3D11_RESOURCE_MISC_RESOURCE_CLAMP)) return;
     Extensions& extensions = resource.extensions();
     switch (resource.info().dimension) {
-    case D3D11_RESOURCE_DIMENSION_BUFFER: return extensions.add<Buffer10>(resource);
+    case D3D11_RESOURCE_DIMENSION_BUFFER: extensions.add<Buffer10>(resource); break;
     case D3D11_RESOURCE_DIMENSION_TEXTURE1D:
-        return extensions.add<Texture10<ID3D10Texture1D, D3D10_TEXTURE1D_DESC, void*>>(resource);
+        extensions.add<Texture10<ID3D10Texture1D, D3D10_TEXTURE1D_DESC, void*>>(resource);
+        break;
     case D3D11_RESOURCE_DIMENSION_TEXTURE2D:
-        return extensions.add<Texture10<ID3D10Texture2D, D3D10_TEXTURE2D_DESC, D3D10_MAPPED_TEXTURE2D>>(resource);
-    default: return extensions.add<Texture10<ID3D10Texture3D, D3D10_TEXTURE3D_DESC, D3D10_MAPPED_TEXTURE3D>>(resource);
+        extensions.add<Texture10<ID3D10Texture2D, D3D10_TEXTURE2D_DESC, D3D10_MAPPED_TEXTURE2D>>(resource);
+        break;
+    default: extensions.add<Texture10<ID3D10Texture3D, D3D10_TEXTURE3D_DESC, D3D10_MAPPED_TEXTURE3D>>(resource);
     }
 }
 

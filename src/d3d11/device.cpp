@@ -1,11 +1,14 @@
 #include "d3d11/device.h"
 
 #include "d3d11/context.h"
+#include "d3d11/debug.h"
 
 namespace weft::d3d11 {
 
-Device::Device(D3D_FEATURE_LEVEL level)
-    : Extensible(nullptr), level_(level), queue_(readSettings()), immediate_(makeContext(*this, &queue_)) {}
+Device::Device(D3D_FEATURE_LEVEL level, UINT flags, const Settings& settings)
+    : Extensible(nullptr),
+      debug_((flags & D3D11_CREATE_DEVICE_DEBUG) || DebugLayer::isForcedBy(settings) ? makeDebugLayer() : nullptr),
+      level_(level), queue_(settings), immediate_(makeContext(*this, &queue_)) {}
 
 Device::~Device() = default;
 
@@ -16,6 +19,13 @@ void Device::whenFinished(command::Ticket ticket, std::function<void()> task) {
     });
 }
 
+command::Ticket Device::flush() {
+    const command::Ticket ticket = immediate_->recorder().flush();
+    const std::lock_guard lock(removalMutex_);
+    if (!removalEvents_.empty()) whenFinished(ticket, [this] { static_cast<void>(removed()); });
+    return ticket;
+}
+
 void Device::remove() {
     queue_.fail();
     const std::lock_guard lock(removalMutex_);
@@ -23,6 +33,7 @@ void Device::remove() {
 }
 
 bool Device::removed() {
+    if (processIsExiting()) return true; // The workers are gone.
     if (!queue_.failed()) return false;
     remove(); // The queue may have failed by itself, and then nobody has been told.
     return true;

@@ -2,10 +2,10 @@
 
 #include "d3d11/bytecode.h"
 #include "d3d11/context.h"
+#include "d3d11/debug.h"
 #include "d3d11/dxgi_device.h"
 #include "d3d11/features.h"
 #include "d3d11/fence.h"
-#include "d3d11/info_queue.h"
 #include "d3d11/input_layout.h"
 #include "d3d11/query.h"
 #include "d3d11/shader.h"
@@ -27,7 +27,8 @@ constexpr const char* kNoCounters = "Weft has no counters";
 class DeviceInterface final : public Device {
     /// The body of a method that creates a child. Without a place for the result, it only tells whether it would work.
     template <class Interface, class Make>
-    HRESULT create(Interface** out, const Make& make, const char* call = __builtin_FUNCTION()) {
+    HRESULT create(Interface** out, const Make& make, const char* call = __builtin_FUNCTION(),
+                   const Subjects& subjects = {}) {
         setIfWanted(out, nullptr);
         return guard(
             [&] {
@@ -35,7 +36,7 @@ class DeviceInterface final : public Device {
                 handOut(out, make().get());
                 return out ? S_OK : S_FALSE;
             },
-            call);
+            site(call, subjects));
     }
 
     template <class Desc, class Interface>
@@ -54,7 +55,7 @@ class DeviceInterface final : public Device {
     HRESULT createView(ID3D11Resource* resource, const Desc* desc, Interface** out,
                        const char* call = __builtin_FUNCTION()) {
         const auto make = [&] { return makeView(*this, resource, desc); };
-        return create(out, make, call);
+        return create(out, make, call, {named(resource)});
     }
 
     template <class Desc, class Interface>
@@ -87,11 +88,12 @@ class DeviceInterface final : public Device {
     }
 
 public:
-    DeviceInterface(IDXGIAdapter& adapter, D3D_FEATURE_LEVEL level, UINT flags) : Device(level), flags_(flags) {
+    DeviceInterface(IDXGIAdapter& adapter, D3D_FEATURE_LEVEL level, UINT flags)
+        : Device(level, flags, readSettings()), flags_(flags) {
         addDxgiInterface(*this, adapter);
         addSwapInterface(*this);
         extensions().add<Multithread>(this, immediate().lock());
-        if (flags & D3D11_CREATE_DEVICE_DEBUG) addInfoQueue(*this);
+        if (debug()) addDebugInterfaces(*this);
     }
 
     // Resources.
@@ -230,9 +232,8 @@ public:
     }
     HRESULT STDMETHODCALLTYPE CreateInputLayout(const D3D11_INPUT_ELEMENT_DESC* elements, UINT count, const void* code,
                                                 SIZE_T size, ID3D11InputLayout** out) override {
-        return create(out, [&] {
-            return makeRef<InputLayout>(*this, gsl::span(&required(elements), count), toBytecode(code, size));
-        });
+        return create(
+            out, [&] { return makeInputLayout(*this, gsl::span(&required(elements), count), toBytecode(code, size)); });
     }
 
     // State objects.
@@ -349,14 +350,23 @@ public:
     /// The only flag asks about tiled resources.
     HRESULT STDMETHODCALLTYPE CheckMultisampleQualityLevels1(DXGI_FORMAT format, UINT samples, UINT flags,
                                                              UINT* levels) override {
-        if (!levels || !isBetween(format, DXGI_FORMAT_UNKNOWN, DXGI_FORMAT_V408)) return E_INVALIDARG;
+        if (!levels || !isBetween(format, DXGI_FORMAT_UNKNOWN, DXGI_FORMAT_V408))
+            return report("the format is unknown, or there is no place for the result");
         *levels = flags == 0 && supportsSampleCount(format, samples, level());
         return isBetween<UINT>(samples, 1, D3D11_MAX_MULTISAMPLE_SAMPLE_COUNT) ? S_OK : E_FAIL;
     }
 
     D3D_FEATURE_LEVEL STDMETHODCALLTYPE GetFeatureLevel() override { return level(); }
     UINT STDMETHODCALLTYPE GetCreationFlags() override { return flags_; }
-    HRESULT STDMETHODCALLTYPE GetDeviceRemovedReason() override { return removed() ? E_OUTOFMEMORY : S_OK; }
+    HRESULT STDMETHODCALLTYPE GetDeviceRemovedReason() override {
+        if (!removed()) return S_OK;
+        switch (queue().loss()) {
+        case raster::Loss::Hung: return DXGI_ERROR_DEVICE_HUNG;
+        case raster::Loss::OutOfMemory: return E_OUTOFMEMORY;
+        case raster::Loss::InternalError: return DXGI_ERROR_DRIVER_INTERNAL_ERROR;
+        default: return DXGI_ERROR_DEVICE_REMOVED;
+        }
+    }
 
     /// The one mode is about the driver's internal errors, of which Weft reports none.
     HRESULT STDMETHODCALLTYPE SetExceptionMode(UINT mode) override {

@@ -1,5 +1,6 @@
 #include "d3d11/child.h"
 #include "d3d11/features.h"
+#include "dxgi/foreign_factory.h"
 
 namespace weft::d3d11 {
 namespace {
@@ -13,13 +14,7 @@ ComPtr<IDXGIAdapter> chooseAdapter(IDXGIAdapter* adapter, D3D_DRIVER_TYPE driver
     require((driver == D3D_DRIVER_TYPE_UNKNOWN) == (adapter != nullptr), "give either an adapter or a driver type");
     require((driver == D3D_DRIVER_TYPE_SOFTWARE) == (software != nullptr),
             "a software driver and a module go together");
-    if (adapter) return adapter;
-    ComPtr<IDXGIFactory1> factory;
-    ComPtr<IDXGIAdapter> first;
-    require(SUCCEEDED(CreateDXGIFactory1(IID_PPV_ARGS(factory.GetAddressOf()))) &&
-                SUCCEEDED(factory->EnumAdapters(0, first.GetAddressOf())),
-            "DXGI has no adapter", DXGI_ERROR_UNSUPPORTED);
-    return first;
+    return dxgi::prepareForDevice(adapter);
 }
 
 HRESULT createSwapChain(IDXGIAdapter& adapter, Device& device, DXGI_SWAP_CHAIN_DESC desc, IDXGISwapChain** swapChain) {
@@ -47,7 +42,7 @@ HRESULT WINAPI D3D11CreateDeviceAndSwapChain(IDXGIAdapter* adapter, D3D_DRIVER_T
     const auto create = [&]() -> HRESULT {
         const ComPtr<IDXGIAdapter> chosen = chooseAdapter(adapter, driver, software);
         const D3D_FEATURE_LEVEL level = levels && levelCount != 0 ? chooseLevel({levels, levelCount}) : kDefaultLevel;
-        pinModule();
+
         const Ref<Device> made = makeDevice(*chosen.Get(), level, flags);
         const HRESULT result = swapChain ? createSwapChain(*chosen.Get(), *made, required(swapDesc), swapChain) : S_OK;
         if (FAILED(result)) return result;
@@ -64,15 +59,5 @@ HRESULT WINAPI D3D11CreateDevice(IDXGIAdapter* adapter, D3D_DRIVER_TYPE driver, 
                                  ID3D11Device** device, D3D_FEATURE_LEVEL* chosenLevel, ID3D11DeviceContext** context) {
     return D3D11CreateDeviceAndSwapChain(adapter, driver, software, flags, levels, levelCount, sdkVersion, nullptr,
                                          nullptr, device, chosenLevel, context);
-}
-
-/// Exported because programs that can use Direct3D 12 import it.
-HRESULT WINAPI D3D11On12CreateDevice(IUnknown* /*device12*/, UINT /*flags*/, const D3D_FEATURE_LEVEL* /*levels*/,
-                                     UINT /*levelCount*/, IUnknown* const* /*queues*/, UINT /*queueCount*/,
-                                     UINT /*nodeMask*/, ID3D11Device** device, ID3D11DeviceContext** context,
-                                     D3D_FEATURE_LEVEL* /*chosenLevel*/) {
-    weft::setIfWanted(device, nullptr);
-    weft::setIfWanted(context, nullptr);
-    return weft::report("Weft has no Direct3D 12", DXGI_ERROR_UNSUPPORTED);
 }
 }

@@ -23,9 +23,11 @@ public:
 class Extensions {
 public:
     template <class T, class... Args>
-    void add(Args&&... args) {
-        std::unique_ptr<Extension> extension(new T(std::forward<Args>(args)...));
+    T& add(Args&&... args) {
+        auto extension = std::make_unique<T>(std::forward<Args>(args)...);
+        T& added = *extension;
         extensions_.push_back(std::move(extension));
+        return added;
     }
 
     /// Of two that have the interface, the one added first.

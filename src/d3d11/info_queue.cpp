@@ -8,23 +8,9 @@
 namespace weft::d3d11 {
 namespace {
 
-class InfoQueue;
-
-/// One lock serves all the queues. It is recursive, since a queue's own methods report too.
-struct Listeners {
-    std::recursive_mutex mutex;
-    std::vector<InfoQueue*> queues;
-};
-
-/// Never destroyed, since programs release their devices as late as in their own static destructors.
-Listeners& listeners() {
-    static Listeners& instance = *new Listeners;
-    return instance;
-}
-
 template <class Body>
 auto locked(const Body& body) {
-    const std::lock_guard lock(listeners().mutex);
+    const std::lock_guard lock(DebugLayer::mutex());
     return body();
 }
 
@@ -79,12 +65,7 @@ BOOL isListed(const std::vector<T>& list, T value) {
 
 class InfoQueue final : public ExtensionFor<ID3D11InfoQueue> {
 public:
-    explicit InfoQueue(Device& device) : ExtensionFor(&device) {
-        locked([&] { listeners().queues.push_back(this); });
-    }
-    ~InfoQueue() override {
-        locked([&] { std::erase(listeners().queues, this); });
-    }
+    explicit InfoQueue(Device& device) : ExtensionFor(&device) {}
 
     /// The caller holds the lock.
     void add(Message message) {
@@ -183,22 +164,18 @@ private:
     std::atomic<bool> muted_{false};
 };
 
-void broadcast(const char* line) noexcept {
-    try {
-        const std::lock_guard lock(listeners().mutex);
-        for (InfoQueue* queue : listeners().queues)
-            queue->add(
-                {D3D11_MESSAGE_CATEGORY_MISCELLANEOUS, D3D11_MESSAGE_SEVERITY_ERROR, D3D11_MESSAGE_ID_UNKNOWN, line});
-    } catch (const std::bad_alloc&) {
-        return; // Reporting this would only come back here.
-    }
+Message toMessage(MessageKind kind, const char* text) {
+    constexpr std::array kSeverities{D3D11_MESSAGE_SEVERITY_ERROR, D3D11_MESSAGE_SEVERITY_WARNING,
+                                     D3D11_MESSAGE_SEVERITY_WARNING, D3D11_MESSAGE_SEVERITY_INFO};
+    return {D3D11_MESSAGE_CATEGORY_MISCELLANEOUS, kSeverities[static_cast<size_t>(kind.severity)],
+            static_cast<D3D11_MESSAGE_ID>(kind.id), text};
 }
 
 } // namespace
 
 void addInfoQueue(Device& device) {
-    device.extensions().add<InfoQueue>(device);
-    observeReports(broadcast);
+    InfoQueue& queue = device.extensions().add<InfoQueue>(device);
+    device.debug()->setReceiver([&queue](MessageKind kind, const char* text) { queue.add(toMessage(kind, text)); });
 }
 
 } // namespace weft::d3d11

@@ -4,7 +4,7 @@ namespace weft::d3d11 {
 
 class Device;
 
-/// ID3D11InfoQueue, which receives what d3d11.dll reports from then on, for any device of the process.
+/// ID3D11InfoQueue, which receives the messages of the device's debug layer.
 void addInfoQueue(Device& device);
 
 } // namespace weft::d3d11

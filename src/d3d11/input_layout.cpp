@@ -48,21 +48,18 @@ std::vector<raster::VertexElement> place(Elements elements, D3D_FEATURE_LEVEL le
     return placed;
 }
 
-bool isGenerated(const shader::SignatureElement& input) {
-    return input.systemValue == D3D_NAME_VERTEX_ID || input.systemValue == D3D_NAME_INSTANCE_ID ||
-           input.reg >= shader::kIoRegisters || hasSemantic(input, "SV_InstanceID", 0);
-}
-
-std::vector<raster::VertexElement> match(Elements elements, gsl::span<const std::byte> bytecode,
-                                         D3D_FEATURE_LEVEL level) {
+std::vector<raster::VertexElement> match(Elements elements, const shader::Signature& inputs, D3D_FEATURE_LEVEL level) {
     const std::vector<raster::VertexElement> placed = place(elements, level);
     std::vector<raster::VertexElement> used;
-    for (const shader::SignatureElement& input : parsed([&] { return shader::parseInputSignature(bytecode); })) {
+    for (const shader::SignatureElement& input : inputs) {
         if (isGenerated(input)) continue;
         const auto feeds = [&](const D3D11_INPUT_ELEMENT_DESC& element) {
             return hasSemantic(input, element.SemanticName, element.SemanticIndex);
         };
-        require(std::ranges::count_if(elements, feeds) == 1, "each input of the shader needs exactly one element");
+        if (const auto count = std::ranges::count_if(elements, feeds); count != 1)
+            refuse(("the shader reads " + semanticOf(input) +
+                    (count == 0 ? ", which no element provides" : ", which several elements provide"))
+                       .c_str());
         used.push_back(placed[std::ranges::find_if(elements, feeds) - elements.begin()]);
         used.back().reg = static_cast<uint8_t>(input.reg);
     }
@@ -71,7 +68,18 @@ std::vector<raster::VertexElement> match(Elements elements, gsl::span<const std:
 
 } // namespace
 
-InputLayout::InputLayout(Device& device, Elements elements, gsl::span<const std::byte> bytecode)
-    : Child(device, match(elements, bytecode, device.level())) {}
+InputLayout::InputLayout(Device& device, Elements elements, shader::Signature signature)
+    : Child(device, match(elements, signature, device.level())) {
+    if (device.debug()) signature_ = std::move(signature);
+}
+
+Ref<InputLayout> makeInputLayout(Device& device, Elements elements, gsl::span<const std::byte> bytecode) {
+    return makeRef<InputLayout>(device, elements, parsed([&] { return shader::parseInputSignature(bytecode); }));
+}
+
+bool isGenerated(const shader::SignatureElement& input) {
+    return input.systemValue == D3D_NAME_VERTEX_ID || input.systemValue == D3D_NAME_INSTANCE_ID ||
+           input.reg >= shader::kIoRegisters || hasSemantic(input, "SV_InstanceID", 0);
+}
 
 } // namespace weft::d3d11

@@ -6,6 +6,7 @@
 #include "d3d11/view.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace weft::d3d11 {
 namespace {
@@ -116,6 +117,15 @@ IUnknown* Resource::findInterface(REFIID iid) {
         }
     };
     return isOwn() ? this : Child::findInterface(iid);
+}
+
+const char* describeLack(UINT bind) {
+    constexpr std::array kRules{
+        "the buffer lacks D3D11_BIND_VERTEX_BUFFER",   "the buffer lacks D3D11_BIND_INDEX_BUFFER",
+        "the buffer lacks D3D11_BIND_CONSTANT_BUFFER", "the resource lacks D3D11_BIND_SHADER_RESOURCE",
+        "the buffer lacks D3D11_BIND_STREAM_OUTPUT",   "the resource lacks D3D11_BIND_RENDER_TARGET",
+        "the resource lacks D3D11_BIND_DEPTH_STENCIL", "the resource lacks D3D11_BIND_UNORDERED_ACCESS"};
+    return kRules.at(static_cast<size_t>(std::countr_zero(bind)));
 }
 
 Ref<Resource> makeResource(Device& device, const ResourceInfo& info, const D3D11_SUBRESOURCE_DATA* data) {

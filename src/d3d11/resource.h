@@ -57,6 +57,8 @@ public:
     void STDMETHODCALLTYPE GetDesc1(void* desc) override;
 
     std::atomic<float> minLod{0};
+    /// The subresources that the immediate context has mapped. Only the debug layer keeps this.
+    std::vector<UINT> openMaps;
 
 private:
     IUnknown* findInterface(REFIID iid) override;
@@ -70,6 +72,11 @@ private:
     std::atomic<UINT> evictionPriority_{DXGI_RESOURCE_PRIORITY_NORMAL};
     std::vector<const View*> views_;
 };
+
+/// The rule that a resource breaks if it lacks this one bind flag.
+const char* describeLack(UINT bind);
+
+inline const PrivateData* named(ID3D11Resource* resource) { return named(unwrap<Resource>(resource)); }
 
 Ref<Resource> makeResource(Device& device, const ResourceInfo& info, const D3D11_SUBRESOURCE_DATA* data);
 

@@ -3,6 +3,7 @@
 #include "d3d11/bindings.h"
 #include "d3d11/context.h"
 #include "d3d11/resource.h"
+#include "dxgi/foreign_factory.h"
 #include "dxgi/swap_device.h"
 #include "platform/windows/presenter.h"
 
@@ -32,10 +33,10 @@ struct Image : RefCounted {
     GdiImage pixels;
 };
 
-class SwapBuffers final : public ComObject<LeakedAtExit<RefCounted>, dxgi::ISwapBuffers> {
+class SwapBuffers final : public ComObject<RefCounted, dxgi::ISwapBuffers> {
 public:
     SwapBuffers(Device& device, HWND window, const DXGI_SWAP_CHAIN_DESC1& desc)
-        : ComObject(nullptr), device_(&device), window_(window), presenter_(window) {
+        : ComObject(device.asOwner()), device_(&device), window_(window) {
         allocate(desc);
     }
 
@@ -53,15 +54,17 @@ public:
     }
 
     HRESULT STDMETHODCALLTYPE Resize(const DXGI_SWAP_CHAIN_DESC1& desc) override {
-        return context().run([&] {
+        const auto resize = [&] {
             for (const Ref<Resource>& buffer : buffers_)
-                require(!buffer->isOrHasViewHeldByProgram(), "the buffers and their views must be released first",
-                        DXGI_ERROR_INVALID_CALL);
+                if (buffer->isOrHasViewHeldByProgram())
+                    refuse("the buffers and their views must be released first", {named(buffer.get())},
+                           DXGI_ERROR_INVALID_CALL);
             const Ref<Resource> old = buffers_[0];
             allocate(desc);
             unbindAsOutput(context().recorder(), *old);
             return S_OK;
-        });
+        };
+        return context().run(resize, {}, "ResizeBuffers");
     }
 
     HRESULT STDMETHODCALLTYPE Present(const dxgi::PresentRequest& request) override {
@@ -82,7 +85,7 @@ public:
                     submit(request);
                     return S_OK;
                 },
-                "Present");
+                {}, "Present");
         });
     }
 
@@ -108,7 +111,7 @@ private:
         if (desc.Flags & DXGI_SWAP_CHAIN_FLAG_GDI_COMPATIBLE) info.misc = D3D11_RESOURCE_MISC_GDI_COMPATIBLE;
         if (desc.SwapEffect == DXGI_SWAP_EFFECT_DISCARD) info.swapUsage |= DXGI_USAGE_DISCARD_ON_PRESENT;
         if (readOnly) info.swapUsage |= DXGI_USAGE_READ_ONLY;
-        return makeResource(*device_.Get(), info, nullptr);
+        return makeResource(*device_, info, nullptr);
     }
 
     void allocate(const DXGI_SWAP_CHAIN_DESC1& desc) {
@@ -167,7 +170,8 @@ private:
     void submit(const dxgi::PresentRequest& request) {
         Recorder& recorder = context().recorder();
         const Size client = IsIconic(window_) ? Size{} : clientSize(window_);
-        Presenter::Frame frame{.source = request.source,
+        Presenter::Frame frame{.window = window_,
+                               .source = request.source,
                                .target =
                                    desc_.Scaling == DXGI_SCALING_NONE && !client.empty() ? request.source : client,
                                .background = request.background,
@@ -179,7 +183,8 @@ private:
             if (!(request.flags & DXGI_PRESENT_DO_NOT_SEQUENCE)) rotate(recorder);
         }
         if (desc_.SwapEffect >= DXGI_SWAP_EFFECT_FLIP_SEQUENTIAL) unbindAsOutput(recorder, *buffers_[0]);
-        frame.waitUntilRendered = [this, ticket = recorder.flush()] { device_->queue().wait(ticket); };
+        recorder.endFrame();
+        frame.waitUntilRendered = [this, ticket = device_->flush()] { device_->queue().wait(ticket); };
         frame.shown = [this, image, semaphore = request.shownSemaphore] {
             countFrame();
             if (semaphore) ReleaseSemaphore(semaphore, 1, nullptr);
@@ -194,7 +199,7 @@ private:
         QueryPerformanceCounter(&statistics_.SyncQPCTime);
     }
 
-    ComPtr<Device> device_;
+    Device* device_;
     HWND window_;
     DXGI_SWAP_CHAIN_DESC1 desc_{};
     std::vector<Ref<Resource>> buffers_;
@@ -219,8 +224,22 @@ private:
     Device& device_;
 };
 
+class WineSwapDevice final : public ExtensionFor<dxgi::IWineSwapChainFactory> {
+public:
+    using ExtensionFor::ExtensionFor;
+
+    HRESULT STDMETHODCALLTYPE CreateSwapChain(IDXGIFactory* factory, HWND window, const DXGI_SWAP_CHAIN_DESC1* desc,
+                                              const DXGI_SWAP_CHAIN_FULLSCREEN_DESC* fullscreen,
+                                              IDXGIOutput* restrictTo, IDXGISwapChain1** swapChain) override {
+        return dxgi::createForeignSwapChain(factory, this, window, desc, fullscreen, restrictTo, swapChain);
+    }
+};
+
 } // namespace
 
-void addSwapInterface(Device& device) { device.extensions().add<SwapDevice>(device); }
+void addSwapInterface(Device& device) {
+    device.extensions().add<SwapDevice>(device);
+    device.extensions().add<WineSwapDevice>(&device);
+}
 
 } // namespace weft::d3d11

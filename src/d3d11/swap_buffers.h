@@ -4,7 +4,7 @@ namespace weft::d3d11 {
 
 class Device;
 
-/// Lets dxgi.dll make swap chains on the device.
+/// Lets a DXGI factory make swap chains on the device.
 void addSwapInterface(Device& device);
 
 } // namespace weft::d3d11

@@ -194,7 +194,7 @@ raster::ViewDesc resolveTextureView(ViewInfo& info, const ResourceInfo& resource
 
 Ref<View> makeValidView(Device& device, Resource& resource, ViewInfo info) {
     const ResourceInfo& viewed = resource.info();
-    require(resource.canBind(info.kind), "the resource lacks the view's bind flag");
+    if (!resource.canBind(info.kind)) refuse(describeLack(info.kind));
     require(info.kind == D3D11_BIND_SHADER_RESOURCE || !(viewed.swapUsage & DXGI_USAGE_READ_ONLY),
             "only a swap chain's first buffer can be written");
     require(dimensionOf(info.shape) == viewed.dimension, "the view's dimension is not the resource's");
@@ -245,7 +245,7 @@ IUnknown* View::findInterface(REFIID iid) {
 
 template <class Desc>
 Ref<View> makeView(Device& device, ID3D11Resource* resource, const Desc* desc) {
-    Resource& viewed = required(unwrap<Resource>(resource));
+    Resource& viewed = required(ownedBy(device, unwrap<Resource>(resource)));
     return makeValidView(device, viewed,
                          desc ? readDesc(*desc) : wholeView(viewed.info(), kindOf(Desc{}.ViewDimension)));
 }

@@ -58,6 +58,9 @@ private:
     Ref<Resource> viewed_;
 };
 
+/// Programs name either a view or its resource.
+inline Subjects about(const View* view) { return view ? Subjects{named(view), named(&view->viewed())} : Subjects{}; }
+
 /// `Desc` is one of Direct3D's seven descriptions of views. Null stands for the whole resource.
 template <class Desc>
 Ref<View> makeView(Device& device, ID3D11Resource* resource, const Desc* desc);

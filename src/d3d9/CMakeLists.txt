@@ -1,1 +1,1 @@
-weft_add_dll(d3d9)
+weft_add_dll(d3d9 *.cpp)

@@ -1,18 +1,49 @@
 #include "d3d9/backend.h"
 
-#include "platform/windows/process.h"
+#include "d3d9/buffer.h"
 
 namespace weft::d3d9 {
+namespace {
 
-Backend::Backend(IDirect3DDevice9Ex& owner, DWORD behavior, bool isExtended)
-    : device(owner), extended(isExtended), softwareOnly(behavior & D3DCREATE_SOFTWARE_VERTEXPROCESSING),
-      multithreaded_(behavior & D3DCREATE_MULTITHREADED), queue(readSettings()), recorder(queue) {
-    pinModule();
+template <class Interface>
+constexpr DebugLayer::ObjectKind kind(const char* name) {
+    return {__uuidof(Interface), name};
+}
+
+constexpr std::array kKinds{
+    kind<IDirect3DTexture9>("texture"),
+    kind<IDirect3DCubeTexture9>("cube texture"),
+    kind<IDirect3DVolumeTexture9>("volume texture"),
+    kind<IDirect3DVertexBuffer9>("vertex buffer"),
+    kind<IDirect3DIndexBuffer9>("index buffer"),
+    kind<IDirect3DVertexDeclaration9>("vertex declaration"),
+    kind<IDirect3DVertexShader9>("vertex shader"),
+    kind<IDirect3DPixelShader9>("pixel shader"),
+    kind<IDirect3DStateBlock9>("state block"),
+    kind<IDirect3DQuery9>("query"),
+    kind<IDirect3DSwapChain9>("swap chain"),
+    kind<IUnknown>("surface"), // What a lone surface counts its references on has no other interface.
+};
+
+} // namespace
+
+Backend::Backend(IDirect3DDevice9Ex& owner, const RefCounted& core, DWORD behavior, bool isExtended,
+                 const Settings& settings)
+    : device(owner), debug(DebugLayer::isForcedBy(settings) ? std::make_unique<DebugLayer>(kKinds) : nullptr),
+      extended(isExtended), softwareOnly(behavior & D3DCREATE_SOFTWARE_VERTEXPROCESSING), core_(core),
+      multithreaded_(behavior & D3DCREATE_MULTITHREADED), queue(settings), recorder(queue) {
     InitializeCriticalSection(&lock_);
     palette.fill({0xff, 0xff, 0xff, 0xff});
 }
 
 Backend::~Backend() { DeleteCriticalSection(&lock_); }
+
+HRESULT Backend::failure() const {
+    if (!queue.failed() && !processIsExiting()) return D3D_OK;
+    // Without Ex, a lost device would be reset for ever. This error asks for a new one.
+    if (!extended) return D3DERR_DRIVERINTERNALERROR;
+    return queue.loss() == raster::Loss::Hung ? D3DERR_DEVICEHUNG : D3DERR_DEVICEREMOVED;
+}
 
 void Backend::track(Tracked& object) {
     const std::lock_guard lock(trackedMutex_);
@@ -25,12 +56,15 @@ void Backend::forget(Tracked& object) noexcept {
 }
 
 raster::Pixels Backend::readBack(raster::Resource& source, uint32_t subresource) {
+    requireWorking();
     const Box box = source.layout().bounds(subresource);
     if (!staging_ || staging_->desc().format != source.desc().format || staging_->layout().bounds(0) != box)
         staging_ = makeRef<raster::Resource>(
             raster::ResourceDesc{source.desc().format, box.right, box.bottom, box.back, 1, 1, 1, true});
     recorder.copy(*staging_, 0, {}, source, subresource, box);
-    return recorder.map(*staging_, 0, command::MapMode::Read, true).value();
+    const raster::Pixels pixels = recorder.map(*staging_, 0, command::MapMode::Read, true).value();
+    requireWorking();
+    return pixels;
 }
 
 HRESULT setPrivateData(PrivateData& store, REFGUID key, const void* data, DWORD size, DWORD flags) {

@@ -42,28 +42,47 @@ using Palette = std::array<PALETTEENTRY, 256>;
 /// What the device keeps a list of.
 class Tracked : public RefCounted {
 public:
+    /// Where its debug name is kept.
+    [[nodiscard]] virtual const PrivateData& label() const = 0;
     /// Whether it is in the default pool and the program still holds it.
     [[nodiscard]] virtual bool blocksReset() const = 0;
     [[nodiscard]] virtual uint64_t videoBytes() const { return 0; }
     virtual void evict() {}
 };
 
+class Buffer;
+
 /// What a device shares with its objects.
 class Backend {
 public:
-    Backend(IDirect3DDevice9Ex& owner, DWORD behavior, bool isExtended);
+    Backend(IDirect3DDevice9Ex& owner, const RefCounted& core, DWORD behavior, bool isExtended,
+            const Settings& settings);
     ~Backend();
     Backend(const Backend&) = delete;
     Backend& operator=(const Backend&) = delete;
 
     /// Runs the body of a COM method, under the device's lock if it is MULTITHREADED.
     template <class Body>
-    HRESULT call(const Body& body, const char* name = __builtin_FUNCTION()) noexcept {
+    HRESULT call(const Body& body, const Subjects& subjects = {}, const char* name = __builtin_FUNCTION()) noexcept {
+        const DefaultFloats floats;
+        return callQuickly(body, subjects, name);
+    }
+
+    /// For the calls that go with each draw. They must do no floating-point work, since the mode stays the program's.
+    template <class Body>
+    HRESULT callQuickly(const Body& body, const Subjects& subjects = {},
+                        const char* name = __builtin_FUNCTION()) noexcept {
         if (multithreaded_) EnterCriticalSection(&lock_);
-        const HRESULT result = guard(body, name);
+        const HRESULT result = attempt(body, [&] { return Site{name, debug.get(), subjects}; });
         if (multithreaded_) LeaveCriticalSection(&lock_);
         return result;
     }
+
+    Owner asOwner() { return {&device, &core_, debug.get()}; }
+
+    /// D3D_OK, or why the device renders no more. It does not recover.
+    [[nodiscard]] HRESULT failure() const;
+    void requireWorking() const { require(failure() == D3D_OK, "the device renders no more", failure()); }
 
     // Programs release objects on any thread, even without MULTITHREADED, so the list has a lock of its own.
     void track(Tracked& object);
@@ -78,6 +97,7 @@ public:
     raster::Pixels readBack(raster::Resource& source, uint32_t subresource);
 
     IDirect3DDevice9Ex& device;
+    const std::unique_ptr<DebugLayer> debug; ///< Null unless the debug layer is on.
     const bool extended;
     const bool softwareOnly;
     uint64_t dirty = kDirtyEverything;
@@ -86,6 +106,7 @@ public:
     uint32_t paletteVersion = 0;
 
 private:
+    const RefCounted& core_;
     bool multithreaded_;
     CRITICAL_SECTION lock_{};
     std::mutex trackedMutex_;
@@ -95,6 +116,8 @@ private:
 public:
     command::Queue queue;
     command::Recorder recorder;
+    /// Buffers with a shadow that were unlocked since the latest draw, which publishes them.
+    std::vector<Ref<Buffer>> unlockedBuffers;
 };
 
 /// A COM object that a device made. `Core` starts from the backend, and has `backend()`.
@@ -103,7 +126,7 @@ class Child : public ComObject<Core, Interface, Ancestors...> {
 public:
     template <class... Args>
     explicit Child(Backend& backend, Args&&... args)
-        : ComObject<Core, Interface, Ancestors...>(&backend.device, backend, std::forward<Args>(args)...) {}
+        : ComObject<Core, Interface, Ancestors...>(backend.asOwner(), backend, std::forward<Args>(args)...) {}
 
     HRESULT STDMETHODCALLTYPE GetDevice(IDirect3DDevice9** device) final {
         return guard([&] { handOut(device, &this->backend().device); });
@@ -112,7 +135,7 @@ public:
 
 /// The least that a Child needs of its core.
 template <class Base = RefCounted>
-class OnBackend : public Base {
+class OnBackend : public Base, public Lingering {
 public:
     explicit OnBackend(Backend& backend) : backend_(backend) {}
     [[nodiscard]] Backend& backend() const { return backend_; }
@@ -120,6 +143,21 @@ public:
 private:
     Backend& backend_;
 };
+
+/// Refuses an object that the program has destroyed, or that is another device's. Null passes.
+template <class Object>
+Object* usable(const Backend& backend, const IUnknown* face, Object* object) {
+    if (!face) return nullptr;
+    ensure(!isDestroyed(face), kWasDestroyed);
+    ensure(&object->backend() == &backend, "the object belongs to another device");
+    return object;
+}
+
+/// The object behind an interface pointer of the program's, as `usable` passes it.
+template <class Object, class Interface>
+Object* unwrap(const Backend& backend, Interface* face) {
+    return usable(backend, face, static_cast<Object*>(face));
+}
 
 /// Keeps a complete object in its backend's list. It is the last member of the most derived class.
 class Tracking {
@@ -164,6 +202,7 @@ public:
         return this->pool() == prioritized ? priority_.exchange(priority) : 0;
     }
     DWORD STDMETHODCALLTYPE GetPriority() final { return priority_; }
+    [[nodiscard]] const PrivateData& label() const final { return this->privateData(); }
     [[nodiscard]] bool blocksReset() const final { return this->pool() == D3DPOOL_DEFAULT && this->heldByProgram(); }
 
 private:

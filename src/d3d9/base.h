@@ -1,5 +1,6 @@
 #pragma once
 
+#include "d3d9/lingering.h"
 #include "platform/windows/com.h"
 #include "raster/state.h"
 #include "shader/legacy_variant.h"
@@ -67,7 +68,8 @@ void forEachBit(uint32_t bits, const Visit& visit) {
     for (; bits != 0; bits &= bits - 1) visit(static_cast<uint32_t>(std::countr_zero(bits)));
 }
 
-/// Values that are made once for each key. Keys are compared as bytes, so they must have no padding.
+/// Values that are made once for each key. A program may vary keys without end, so a full cache starts afresh, and a
+/// value is valid only until the next `get`. Keys are compared as bytes, so they must have no padding.
 template <class Key, class Value>
 class Cache {
     static_assert(std::has_unique_object_representations_v<Key>);
@@ -77,19 +79,18 @@ public:
     Value& get(const Key& key, const Make& make) {
         if (latest_ && Bytes{}(latest_->first, key)) return latest_->second;
         auto found = values_.find(key);
-        if (found == values_.end()) found = values_.emplace(key, make()).first;
+        if (found == values_.end()) {
+            latest_ = nullptr;
+            if (values_.size() == kMostValues) values_.clear();
+            found = values_.emplace(key, make()).first;
+        }
         latest_ = &*found;
         return found->second;
     }
 
-    /// Bounds a cache whose keys hold numbers that a program may vary without end.
-    void clearBeyond(size_t count) {
-        if (values_.size() <= count) return;
-        latest_ = nullptr;
-        values_.clear();
-    }
-
 private:
+    static constexpr size_t kMostValues = 2048;
+
     struct Bytes {
         size_t operator()(const Key& key) const {
             return std::hash<std::string_view>()({reinterpret_cast<const char*>(&key), sizeof(Key)});

@@ -13,10 +13,12 @@ struct BufferDesc {
 };
 
 /// Locks go straight to the renderer's memory, which DISCARD renames. Any other write to a buffer that has been drawn
-/// from waits once. From then on the program writes a shadow at the same address, which is copied without waiting.
+/// from waits once. From then on the program writes a shadow at the same address, which the next draw copies
+/// without waiting. So what a program writes after Unlock is drawn either way.
 class Buffer : public OnBackend<Tracked> {
 public:
     Buffer(Backend& backend, const BufferDesc& desc);
+    ~Buffer() override;
 
     [[nodiscard]] const BufferDesc& desc() const { return desc_; }
     [[nodiscard]] D3DPOOL pool() const { return desc_.pool; }
@@ -30,8 +32,10 @@ public:
     /// A size of 0 reaches to the end.
     std::byte* lock(UINT offset, UINT size, DWORD flags);
     void unlock();
-    /// Passes on what has been written to the shadow so far, for a draw from a buffer that is still locked.
+    [[nodiscard]] bool isLocked() const { return locks_ != 0; }
+    /// Passes on what has been written to the shadow so far.
     void publish();
+    static void publishUnlocked(Backend& backend);
     [[nodiscard]] const std::byte* contents() {
         return shadow_.data ? shadow_.data : map(command::MapMode::NoOverwrite);
     }
@@ -44,9 +48,11 @@ private:
     Ref<raster::Resource> resource_;
     raster::Storage shadow_;
     bool used_ = false;
+    bool listed_ = false; ///< Among the backend's unlocked buffers.
     uint32_t locks_ = 0;
     Box written_;
-    DWORD writeFlags_ = 0; ///< Those that all the open locks have.
+    Box updated_;          ///< By commands, since the buffer was last renamed.
+    DWORD writeFlags_ = 0; ///< Those that all the locks since it was last published have.
 };
 
 template <class Interface, D3DRESOURCETYPE kType>
@@ -57,13 +63,14 @@ public:
     void STDMETHODCALLTYPE PreLoad() final {}
     D3DRESOURCETYPE STDMETHODCALLTYPE GetType() final { return kType; }
     HRESULT STDMETHODCALLTYPE Lock(UINT offset, UINT size, void** data, DWORD flags) final {
-        return this->backend().call([&] {
+        const auto lock = [&] {
             given(data) = nullptr;
             *data = this->lock(offset, size, flags);
-        });
+        };
+        return this->backend().callQuickly(lock, {&this->privateData()});
     }
     HRESULT STDMETHODCALLTYPE Unlock() final {
-        return this->backend().call([&] { this->unlock(); });
+        return this->backend().callQuickly([&] { this->unlock(); });
     }
 };
 
@@ -89,6 +96,8 @@ public:
 private:
     Tracking tracking_{backend(), *this};
 };
+
+inline uint32_t indexSizeOf(D3DFORMAT format) { return format == D3DFMT_INDEX32 ? 4 : 2; }
 
 Ref<raster::Resource> makeMappableBuffer(uint32_t bytes);
 

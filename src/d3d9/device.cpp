@@ -10,16 +10,6 @@ constexpr UINT kDefaultFrameLatency = 3;
 constexpr UINT kMaxFrameLatency = 30;
 constexpr INT kMaxThreadPriority = 7;
 
-/// Direct3D 9 sets the x87 to single precision, rounding to nearest and no exceptions, and games depend on the results.
-void setUpX87() {
-#ifdef __i386__
-    uint16_t control = 0;
-    asm volatile("fnstcw %0" : "=m"(control));
-    control = (control & ~0xf3f) | 0x3f;
-    asm volatile("fldcw %0" : : "m"(control));
-#endif
-}
-
 D3DFORMAT displayFormatOf(const D3DPRESENT_PARAMETERS& parameters) {
     const bool isNarrow = !parameters.Windowed && findFormat(parameters.BackBufferFormat)->bytes == 2;
     return !isNarrow ? D3DFMT_X8R8G8B8 : parameters.BackBufferFormat == D3DFMT_R5G6B5 ? D3DFMT_R5G6B5 : D3DFMT_X1R5G5B5;
@@ -50,11 +40,14 @@ public:
     }
 
     HRESULT STDMETHODCALLTYPE TestCooperativeLevel() override {
-        return call([&] { return backend_.extended ? D3D_OK : display_.status(); });
+        return call([&] {
+            if (backend_.extended) return D3D_OK;
+            return FAILED(backend_.failure()) ? backend_.failure() : display_.status();
+        });
     }
     HRESULT STDMETHODCALLTYPE CheckDeviceState(HWND window) override {
         return call([&]() -> HRESULT {
-            if (backend_.queue.failed()) return D3DERR_DEVICEHUNG;
+            if (FAILED(backend_.failure())) return backend_.failure();
             const bool isOwn = window == swapChain_->parameters().hDeviceWindow;
             return display_.fullscreen && display_.fullscreen->isActive() != isOwn ? S_PRESENT_OCCLUDED : D3D_OK;
         });
@@ -62,12 +55,18 @@ public:
 
     HRESULT STDMETHODCALLTYPE Reset(D3DPRESENT_PARAMETERS* parameters) override {
         return call([&]() -> HRESULT {
+            backend_.requireWorking();
             if (!backend_.extended) {
                 if (display_.status() == D3DERR_DEVICELOST) return D3DERR_DEVICELOST;
                 display_.resetFailed = true;
                 bool blocked = false;
-                backend_.forEachTracked([&](Tracked& object) { blocked |= object.blocksReset(); });
-                ensure(!blocked, "the program still holds a resource in the default pool, or a swap chain");
+                backend_.forEachTracked([&](Tracked& object) {
+                    if (!object.blocksReset()) return;
+                    report("the program still holds a resource in the default pool, or a swap chain",
+                           D3DERR_INVALIDCALL, {"Reset", backend_.debug.get(), {&object.label()}});
+                    blocked = true;
+                });
+                if (blocked) return D3DERR_INVALIDCALL;
             }
             configure(given(parameters), !backend_.extended);
             display_.resetFailed = false;
@@ -245,9 +244,8 @@ IDirect3DDevice9Ex* createDevice(const DeviceOrigin& origin, D3DPRESENT_PARAMETE
     ensure(std::has_single_bit(behavior & (D3DCREATE_SOFTWARE_VERTEXPROCESSING | D3DCREATE_HARDWARE_VERTEXPROCESSING |
                                            D3DCREATE_MIXED_VERTEXPROCESSING)),
            "exactly one kind of vertex processing must be chosen");
-    IDirect3DDevice9Ex* device = share(new Device(origin, parameters));
-    if (!(behavior & D3DCREATE_FPU_PRESERVE)) setUpX87();
-    return device;
+    static_assert(alignof(Device) <= __STDCPP_DEFAULT_NEW_ALIGNMENT__, "Lingering allocates it as such");
+    return share(new Device(origin, parameters));
 }
 
 void checkFullscreenMode(const D3DPRESENT_PARAMETERS& parameters, const D3DDISPLAYMODEEX* mode) {

@@ -7,6 +7,7 @@ namespace weft::d3d9 {
 
 struct DeviceOrigin {
     IDirect3D9Ex& direct3d;
+    Ref<const RefCounted> kept; ///< The same object, which must outlive the device however often it is released.
     bool extended;
     Monitor monitor;
     D3DDEVICE_CREATION_PARAMETERS creation;

@@ -2,17 +2,16 @@
 
 #include "d3d9/blitter.h"
 #include "d3d9/device.h"
-#include "platform/windows/process.h"
 
 namespace weft::d3d9 {
 
 /// The parts of a device. Its methods are added by a chain of classes, one for each job: DeviceState, DeviceResources,
 /// DeviceDrawing, DeviceTransfers and Device.
-class DeviceCore : public ComObject<LeakedAtExit<RefCounted>, IDirect3DDevice9Ex, IDirect3DDevice9> {
+class DeviceCore : public ComObject<RefCounted, IDirect3DDevice9Ex, IDirect3DDevice9>, public Lingering {
 public:
     explicit DeviceCore(const DeviceOrigin& origin)
         : ComObject(&origin.direct3d), origin_(origin),
-          backend_(*this, origin.creation.BehaviorFlags, origin.extended) {
+          backend_(*this, *this, origin.creation.BehaviorFlags, origin.extended, readSettings()) {
         state_.softwareProcessing = backend_.softwareOnly;
     }
 
@@ -22,13 +21,17 @@ protected:
     }
 
     template <class Body>
-    HRESULT call(const Body& body, const char* name = __builtin_FUNCTION()) noexcept {
-        return backend_.call(body, name);
+    HRESULT call(const Body& body, const Subjects& subjects = {}, const char* name = __builtin_FUNCTION()) noexcept {
+        return backend_.call(body, subjects, name);
+    }
+    template <class Body>
+    HRESULT callQuickly(const Body& body, const char* name = __builtin_FUNCTION()) noexcept {
+        return backend_.callQuickly(body, {}, name);
     }
     /// The body of a method that only returns something.
     template <class Result, class Value>
     HRESULT get(Result* result, const Value& value, const char* name = __builtin_FUNCTION()) noexcept {
-        return call([&] { given(result) = value; }, name);
+        return call([&] { given(result) = value; }, {}, name);
     }
 
     [[nodiscard]] bool allowsSoftwareProcessing() const {

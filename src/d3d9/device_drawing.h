@@ -1,6 +1,7 @@
 #pragma once
 
 #include "d3d9/device_resources.h"
+#include "d3d9/draw_checks.h"
 
 namespace weft::d3d9 {
 
@@ -10,13 +11,14 @@ public:
     using DeviceResources::DeviceResources;
 
     HRESULT STDMETHODCALLTYPE SetRenderTarget(DWORD index, IDirect3DSurface9* target) final {
-        return call([&] {
+        const auto body = [&] {
             ensure(index < kRenderTargets && (target || index != 0), "there is no such target, or the first is null");
-            Surface* surface = target ? &surfaceOf(target, backend_) : nullptr;
+            Surface* surface = unwrap<Surface>(backend_, target);
             ensure(!surface || (surface->image().desc().usage & D3DUSAGE_RENDERTARGET),
                    "the surface is not a render target");
             setTarget(index, surface);
-        });
+        };
+        return call(body, {named(target)});
     }
     HRESULT STDMETHODCALLTYPE GetRenderTarget(DWORD index, IDirect3DSurface9** target) final {
         return call([&] {
@@ -26,12 +28,13 @@ public:
         });
     }
     HRESULT STDMETHODCALLTYPE SetDepthStencilSurface(IDirect3DSurface9* target) final {
-        return call([&] {
-            Surface* surface = target ? &surfaceOf(target, backend_) : nullptr;
+        const auto body = [&] {
+            Surface* surface = unwrap<Surface>(backend_, target);
             ensure(!surface || (surface->image().desc().usage & D3DUSAGE_DEPTHSTENCIL),
                    "the surface is not a depth buffer");
             setDepthStencil(surface);
-        });
+        };
+        return call(body, {named(target)});
     }
     HRESULT STDMETHODCALLTYPE GetDepthStencilSurface(IDirect3DSurface9** target) final {
         return call([&] { return handOut(target, state_.depthStencil.get()) ? D3D_OK : D3DERR_NOTFOUND; });
@@ -43,7 +46,7 @@ public:
     HRESULT STDMETHODCALLTYPE EndScene() final {
         return call([&] {
             ensure(std::exchange(inScene_, false), "no scene has begun");
-            backend_.recorder.flush();
+            if (!processIsExiting()) backend_.recorder.flush();
         });
     }
 
@@ -75,16 +78,25 @@ public:
     }
 
     HRESULT STDMETHODCALLTYPE DrawPrimitive(D3DPRIMITIVETYPE type, UINT first, UINT primitives) final {
-        return call([&] { pipeline_.draw(type, first, vertexCount(type, primitives)); });
+        return call([&] {
+            const uint32_t count = vertexCount(type, primitives);
+            check("DrawPrimitive", {.first = first, .count = count});
+            pipeline_.draw(type, first, count);
+        });
     }
     HRESULT STDMETHODCALLTYPE DrawIndexedPrimitive(D3DPRIMITIVETYPE type, INT baseVertex, UINT /*leastIndex*/,
                                                    UINT /*vertices*/, UINT first, UINT primitives) final {
-        return call([&] { pipeline_.drawIndexed(type, baseVertex, first, vertexCount(type, primitives)); });
+        return call([&] {
+            const uint32_t count = vertexCount(type, primitives);
+            check("DrawIndexedPrimitive", {.indexed = true, .first = first, .count = count});
+            pipeline_.drawIndexed(type, baseVertex, first, count);
+        });
     }
     HRESULT STDMETHODCALLTYPE DrawPrimitiveUP(D3DPRIMITIVETYPE type, UINT primitives, const void* vertices,
                                               UINT stride) final {
         return call([&] {
             takeFirstStream(vertices, stride);
+            check("DrawPrimitiveUP", {.fromMemory = true, .count = primitives});
             pipeline_.drawFromMemory(type, vertexCount(type, primitives), vertices, stride);
             values_.streams[0].stride = 0;
         });
@@ -97,6 +109,7 @@ public:
                    "the indices are missing or of no known format");
             takeFirstStream(vertices, stride);
             state_.bind(kIndicesSlot, nullptr);
+            check("DrawIndexedPrimitiveUP", {.fromMemory = true, .indexed = true, .count = primitives});
             pipeline_.drawIndexedFromMemory(type, vertexCount(type, primitives),
                                             {indices, format, vertices, stride, leastIndex, count});
             values_.streams[0].stride = 0;
@@ -106,9 +119,9 @@ public:
     HRESULT STDMETHODCALLTYPE ProcessVertices(UINT first, UINT firstTarget, UINT count, IDirect3DVertexBuffer9* buffer,
                                               IDirect3DVertexDeclaration9* declaration, DWORD /*flags*/) final {
         return call([&] {
-            auto& target = static_cast<VertexBuffer&>(given(buffer));
+            auto& target = given(unwrap<VertexBuffer>(backend_, buffer));
             processVertices(blitter_, values_.viewport, first, count,
-                            declaration ? static_cast<Declaration*>(declaration)->elements()
+                            declaration ? unwrap<Declaration>(backend_, declaration)->elements()
                                         : elementsOf(target.desc().fvf),
                             target, firstTarget);
         });
@@ -163,6 +176,13 @@ protected:
     }
 
 private:
+    void check(const char* name, CheckedDraw draw) const {
+        if (!backend_.debug) [[likely]]
+            return;
+        draw.inScene = inScene_;
+        checkDraw(state_, draw, {name, backend_.debug.get()});
+    }
+
     [[nodiscard]] std::vector<Rect> clearedAreas(DWORD count, const D3DRECT* rects) const {
         const Rect limit = state_.drawnArea();
         std::vector<Rect> areas;

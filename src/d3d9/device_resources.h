@@ -101,10 +101,13 @@ public:
 
     UINT STDMETHODCALLTYPE GetAvailableTextureMem() final {
         constexpr uint64_t kMegabyte = 1 << 20;
-        uint64_t left = videoMemory();
-        // Direct3D 9Ex pages resources out, so there they take none of it.
-        if (!backend_.extended)
-            backend_.forEachTracked([&](Tracked& object) { left -= std::min(left, object.videoBytes()); });
+        uint64_t left = 0;
+        guard([&] {
+            left = std::min<uint64_t>(adapterIdentity().videoMemory, UINT_MAX);
+            // Direct3D 9Ex pages resources out, so there they take none of it.
+            if (!backend_.extended)
+                backend_.forEachTracked([&](Tracked& object) { left -= std::min(left, object.videoBytes()); });
+        });
         return static_cast<UINT>(left / kMegabyte * kMegabyte);
     }
     HRESULT STDMETHODCALLTYPE EvictManagedResources() final {
@@ -136,7 +139,7 @@ private:
             given(result) = nullptr;
             *result = static_cast<Interface*>(make());
         };
-        return call(body, name);
+        return call(body, {}, name);
     }
 
     void refuseSharing(const HANDLE* shared) const {

@@ -35,7 +35,7 @@ public:
     }
 
     HRESULT STDMETHODCALLTYPE SetRenderState(D3DRENDERSTATETYPE state, DWORD value) final {
-        return call([&] {
+        return callQuickly([&] {
             if (static_cast<uint32_t>(state) > D3DRS_BLENDOPALPHA) return;
             if (state == D3DRS_POINTSIZE) obeyVendorCode(value);
             if (value != 0 && state >= D3DRS_WRAP8 && state <= D3DRS_WRAP15)
@@ -51,7 +51,7 @@ public:
     }
 
     HRESULT STDMETHODCALLTYPE SetTextureStageState(DWORD stage, D3DTEXTURESTAGESTATETYPE state, DWORD value) final {
-        return call([&] {
+        return callQuickly([&] {
             if (stage < legacy::kTextureStages && static_cast<uint32_t>(state) <= D3DTSS_CONSTANT)
                 set(values_.stages[stage][state], value, dirtiedByStageState(stage, state));
         });
@@ -65,7 +65,7 @@ public:
     }
 
     HRESULT STDMETHODCALLTYPE SetSamplerState(DWORD sampler, D3DSAMPLERSTATETYPE state, DWORD value) final {
-        return call([&] {
+        return callQuickly([&] {
             const uint32_t slot = slotOf(sampler);
             if (slot == kSamplers || !isKnown(state)) return;
             SamplerStates& states = values_.samplers[slot];
@@ -82,8 +82,8 @@ public:
     }
 
     HRESULT STDMETHODCALLTYPE SetTexture(DWORD sampler, IDirect3DBaseTexture9* texture) final {
-        return call([&] {
-            if (slotOf(sampler) != kSamplers) bind(slotOf(sampler), imageOf(texture));
+        return callQuickly([&] {
+            if (slotOf(sampler) != kSamplers) bind(slotOf(sampler), imageOf(texture, backend_));
         });
     }
     HRESULT STDMETHODCALLTYPE GetTexture(DWORD sampler, IDirect3DBaseTexture9** texture) final {
@@ -93,7 +93,7 @@ public:
     }
 
     HRESULT STDMETHODCALLTYPE SetTransform(D3DTRANSFORMSTATETYPE which, const D3DMATRIX* matrix) final {
-        return call([&] {
+        return callQuickly([&] {
             const auto [field, dirtied] = transform(which);
             set(*field, std::bit_cast<Matrix>(given(matrix)), dirtied);
         });
@@ -119,7 +119,7 @@ public:
     }
     HRESULT STDMETHODCALLTYPE GetScissorRect(RECT* area) final { return get(area, values_.scissor); }
     HRESULT STDMETHODCALLTYPE SetMaterial(const D3DMATERIAL9* material) final {
-        return call([&] { set(values_.material, given(material), kDirtyObject); });
+        return callQuickly([&] { set(values_.material, given(material), kDirtyObject); });
     }
     HRESULT STDMETHODCALLTYPE GetMaterial(D3DMATERIAL9* material) final { return get(material, values_.material); }
 
@@ -158,7 +158,7 @@ public:
     float STDMETHODCALLTYPE GetNPatchMode() final { return values_.patchSegments; }
 
     HRESULT STDMETHODCALLTYPE SetVertexDeclaration(IDirect3DVertexDeclaration9* declaration) final {
-        return call([&] { bind(kDeclarationSlot, static_cast<Declaration*>(declaration)); });
+        return callQuickly([&] { bind(kDeclarationSlot, unwrap<Declaration>(backend_, declaration)); });
     }
     HRESULT STDMETHODCALLTYPE GetVertexDeclaration(IDirect3DVertexDeclaration9** declaration) final {
         return call([&] { handOut(declaration, state_.declaration()); });
@@ -176,9 +176,9 @@ public:
 
     HRESULT STDMETHODCALLTYPE SetStreamSource(UINT index, IDirect3DVertexBuffer9* buffer, UINT offset,
                                               UINT stride) final {
-        return call([&] {
+        return callQuickly([&] {
             Stream& target = stream(index);
-            bind(kFirstStreamSlot + index, static_cast<VertexBuffer*>(buffer));
+            bind(kFirstStreamSlot + index, unwrap<VertexBuffer>(backend_, buffer));
             if (!buffer) return;
             set(target.offset, offset, kDirtyStreams);
             set(target.stride, stride, kDirtyStreams);
@@ -204,45 +204,45 @@ public:
         return call([&] { given(frequency) = stream(index).frequency; });
     }
     HRESULT STDMETHODCALLTYPE SetIndices(IDirect3DIndexBuffer9* buffer) final {
-        return call([&] { bind(kIndicesSlot, static_cast<IndexBuffer*>(buffer)); });
+        return callQuickly([&] { bind(kIndicesSlot, unwrap<IndexBuffer>(backend_, buffer)); });
     }
     HRESULT STDMETHODCALLTYPE GetIndices(IDirect3DIndexBuffer9** buffer) final {
         return call([&] { handOut(buffer, state_.indices()); });
     }
 
     HRESULT STDMETHODCALLTYPE SetVertexShader(IDirect3DVertexShader9* shader) final {
-        return call([&] { bind(kVertexShaderSlot, static_cast<VertexShader*>(shader)); });
+        return callQuickly([&] { bind(kVertexShaderSlot, unwrap<VertexShader>(backend_, shader)); });
     }
     HRESULT STDMETHODCALLTYPE GetVertexShader(IDirect3DVertexShader9** shader) final {
         return call([&] { handOut(shader, state_.vertexShader()); });
     }
     HRESULT STDMETHODCALLTYPE SetPixelShader(IDirect3DPixelShader9* shader) final {
-        return call([&] { bind(kPixelShaderSlot, static_cast<PixelShader*>(shader)); });
+        return callQuickly([&] { bind(kPixelShaderSlot, unwrap<PixelShader>(backend_, shader)); });
     }
     HRESULT STDMETHODCALLTYPE GetPixelShader(IDirect3DPixelShader9** shader) final {
         return call([&] { handOut(shader, state_.pixelShader()); });
     }
 
     HRESULT STDMETHODCALLTYPE SetVertexShaderConstantF(UINT first, const float* data, UINT count) final {
-        return call([&] {
+        return callQuickly([&] {
             setConstants(vertexFloats(), first, data, count, kDirtyVertexFloats);
             state_.vertexFloatEnd = std::max(state_.vertexFloatEnd, first + count);
         });
     }
     HRESULT STDMETHODCALLTYPE SetVertexShaderConstantI(UINT first, const int* data, UINT count) final {
-        return call([&] { setConstants(values_.vertexFlow.integers, first, data, count, kDirtyVertexFlow); });
+        return callQuickly([&] { setConstants(values_.vertexFlow.integers, first, data, count, kDirtyVertexFlow); });
     }
     HRESULT STDMETHODCALLTYPE SetVertexShaderConstantB(UINT first, const BOOL* data, UINT count) final {
-        return call([&] { setConstants(values_.vertexFlow.booleans, first, data, count, kDirtyVertexFlow); });
+        return callQuickly([&] { setConstants(values_.vertexFlow.booleans, first, data, count, kDirtyVertexFlow); });
     }
     HRESULT STDMETHODCALLTYPE SetPixelShaderConstantF(UINT first, const float* data, UINT count) final {
-        return call([&] { setConstants(values_.pixelFloats, first, data, count, kDirtyPixelFloats); });
+        return callQuickly([&] { setConstants(values_.pixelFloats, first, data, count, kDirtyPixelFloats); });
     }
     HRESULT STDMETHODCALLTYPE SetPixelShaderConstantI(UINT first, const int* data, UINT count) final {
-        return call([&] { setConstants(values_.pixelFlow.integers, first, data, count, kDirtyPixelFlow); });
+        return callQuickly([&] { setConstants(values_.pixelFlow.integers, first, data, count, kDirtyPixelFlow); });
     }
     HRESULT STDMETHODCALLTYPE SetPixelShaderConstantB(UINT first, const BOOL* data, UINT count) final {
-        return call([&] { setConstants(values_.pixelFlow.booleans, first, data, count, kDirtyPixelFlow); });
+        return callQuickly([&] { setConstants(values_.pixelFlow.booleans, first, data, count, kDirtyPixelFlow); });
     }
     HRESULT STDMETHODCALLTYPE GetVertexShaderConstantF(UINT first, float* data, UINT count) final {
         return call([&] { getConstants(vertexFloats(), first, data, count); });
@@ -350,6 +350,7 @@ private:
         if (code != kResolveDepth || !target || !source || target == &source->image() ||
             !target->format().has(Format::kDepth) || target->bounds(0) != source->bounds())
             return;
+        const DefaultFloats floats;
         blitter_.copyDepth(Region::of(target->resource()), Region::of(*source, toRect(source->bounds())));
     }
 

@@ -11,7 +11,7 @@ public:
 
     HRESULT STDMETHODCALLTYPE UpdateSurface(IDirect3DSurface9* from, const RECT* area, IDirect3DSurface9* to,
                                             const POINT* corner) final {
-        return call([&] {
+        const auto body = [&] {
             Surface& source = surfaceOf(from, backend_);
             Surface& target = surfaceOf(to, backend_);
             checkUpdate(source.image(), target.image());
@@ -24,23 +24,24 @@ public:
                                                {x, y, 0, x + box.right - box.left, y + box.bottom - box.top, 1}),
                    "the area is outside the target or not aligned to blocks");
             target.image().copyFrom(target.index(), {x, y, 0}, source.image(), source.index(), box);
-        });
+        };
+        return call(body, {named(from), named(to)});
     }
 
     HRESULT STDMETHODCALLTYPE UpdateTexture(IDirect3DBaseTexture9* from, IDirect3DBaseTexture9* to) final {
-        return call([&] {
-            Image& source = given(imageOf(from));
-            Image& target = given(imageOf(to));
-            ensure(&source.backend() == &backend_ && &target.backend() == &backend_,
-                   "a texture belongs to another device");
+        const auto body = [&] {
+            Image& source = given(imageOf(from, backend_));
+            Image& target = given(imageOf(to, backend_));
+
             checkUpdate(source, target);
             ensure(source.desc().type == target.desc().type, "the kinds of texture differ");
             source.updateTexture(target);
-        });
+        };
+        return call(body, {named(from), named(to)});
     }
 
     HRESULT STDMETHODCALLTYPE GetRenderTargetData(IDirect3DSurface9* from, IDirect3DSurface9* to) final {
-        return call([&] {
+        const auto body = [&] {
             Surface& source = surfaceOf(from, backend_);
             Surface& target = surfaceOf(to, backend_);
             Image& image = source.image();
@@ -55,12 +56,13 @@ public:
                    "the sizes or the formats differ");
             const raster::Pixels texels = backend_.readBack(image.resource(), image.storedSubresource(source.index()));
             target.image().store(target.index(), {texels.data, texels.rowPitch, texels.slicePitch});
-        });
+        };
+        return call(body, {named(from), named(to)});
     }
 
     HRESULT STDMETHODCALLTYPE StretchRect(IDirect3DSurface9* from, const RECT* fromArea, IDirect3DSurface9* to,
                                           const RECT* toArea, D3DTEXTUREFILTERTYPE filter) final {
-        return call([&] {
+        const auto body = [&] {
             Surface& source = surfaceOf(from, backend_);
             Surface& target = surfaceOf(to, backend_);
             const Format& sourceFormat = source.image().format();
@@ -92,18 +94,20 @@ public:
                    "the formats cannot be converted");
             blitter_.stretch(targetRegion, sourceRegion, filter == D3DTEXF_LINEAR && scales);
             target.image().markRendered(target.index());
-        });
+        };
+        return call(body, {named(from), named(to)});
     }
 
     HRESULT STDMETHODCALLTYPE ColorFill(IDirect3DSurface9* filled, const RECT* area, D3DCOLOR color) final {
-        return call([&] {
+        const auto body = [&] {
             Surface& surface = surfaceOf(filled, backend_);
             Image& image = surface.image();
             ensure(image.pool() == D3DPOOL_DEFAULT &&
                        ((image.desc().usage & D3DUSAGE_RENDERTARGET) || isPlain(surface)),
                    "the surface is neither a render target nor a plain one in the default pool");
             image.fill(surface.index(), boxOf(surface, area), color);
-        });
+        };
+        return call(body, {named(filled)});
     }
 
     HRESULT STDMETHODCALLTYPE SetConvolutionMonoKernel(UINT /*width*/, UINT /*height*/, float* /*rows*/,

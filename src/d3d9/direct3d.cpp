@@ -13,9 +13,17 @@ bool hasModes(D3DFORMAT format) { return format == D3DFMT_X8R8G8B8 || format == 
 bool isDisplayFormat(D3DFORMAT format) { return hasModes(format) || format == D3DFMT_X1R5G5B5; }
 HRESULT availableIf(bool available) { return available ? D3D_OK : D3DERR_NOTAVAILABLE; }
 
-class Direct3D final : public ComObject<RefCounted, IDirect3D9Ex, IDirect3D9> {
+/// A new device changes a 32-bit program's x87 mode unless it is told not to, and games depend on the results.
+HRESULT withX87SetUp(HRESULT result, DWORD behavior) {
+    if (sizeof(void*) == 4 && SUCCEEDED(result) && !(behavior & D3DCREATE_FPU_PRESERVE))
+        DefaultFloats::setSinglePrecision();
+    return result;
+}
+
+class Direct3D final : public ComObject<RefCounted, IDirect3D9Ex, IDirect3D9>, public Lingering {
 public:
     explicit Direct3D(bool extended) : ComObject(nullptr), extended_(extended) {
+        pinModule();
         // With no display, programs can still render to textures.
         if (monitors_.empty()) monitors_.push_back(Monitor::of(nullptr));
     }
@@ -32,11 +40,14 @@ public:
                                                    D3DADAPTER_IDENTIFIER9* result) override {
         return guard([&] {
             const MONITORINFOEXW info = monitor(adapter).info();
-            given(result) = {
-                .VendorId = kVendorId, .DeviceId = kDeviceId, .DeviceIdentifier = kDeviceIdentifier, .WHQLLevel = 0};
+            const AdapterIdentity identity = adapterIdentity();
+            given(result) = {.VendorId = identity.vendorId,
+                             .DeviceId = identity.deviceId,
+                             .DeviceIdentifier = kDeviceIdentifier,
+                             .WHQLLevel = 0};
             result->DriverVersion.QuadPart = kDriverVersion;
             std::ranges::copy(std::string_view("d3d9.dll"), std::begin(result->Driver));
-            std::ranges::copy(kAdapterName, std::begin(result->Description));
+            identity.name.copy(std::data(result->Description), std::size(result->Description) - 1);
             std::ranges::transform(info.szDevice, std::begin(result->DeviceName),
                                    [](wchar_t letter) { return static_cast<char>(letter); });
         });
@@ -50,7 +61,7 @@ public:
 
     UINT STDMETHODCALLTYPE GetAdapterModeCount(UINT adapter, D3DFORMAT format) override {
         size_t count = 0;
-        guard([&] { count = hasModes(format) ? monitor(adapter).modes().size() : 0; });
+        guard([&] { count = hasModes(format) && adapter < monitors_.size() ? monitor(adapter).modes().size() : 0; });
         return static_cast<UINT>(count);
     }
     HRESULT STDMETHODCALLTYPE EnumAdapterModes(UINT adapter, D3DFORMAT format, UINT index,
@@ -143,19 +154,21 @@ public:
 
     HRESULT STDMETHODCALLTYPE CreateDevice(UINT adapter, D3DDEVTYPE type, HWND focus, DWORD behavior,
                                            D3DPRESENT_PARAMETERS* parameters, IDirect3DDevice9** device) override {
-        return guard([&] {
+        const HRESULT result = guard([&] {
             given(device) = nullptr;
             *device = create({adapter, type, focus, behavior}, given(parameters));
         });
+        return withX87SetUp(result, behavior);
     }
     HRESULT STDMETHODCALLTYPE CreateDeviceEx(UINT adapter, D3DDEVTYPE type, HWND focus, DWORD behavior,
                                              D3DPRESENT_PARAMETERS* parameters, D3DDISPLAYMODEEX* mode,
                                              IDirect3DDevice9Ex** device) override {
-        return guard([&] {
+        const HRESULT result = guard([&] {
             given(device) = nullptr;
             if (!given(parameters).Windowed && mode) checkFullscreenMode(*parameters, mode);
             *device = create({adapter, type, focus, behavior}, *parameters);
         });
+        return withX87SetUp(result, behavior);
     }
 
 private:
@@ -173,7 +186,7 @@ private:
     }
     IDirect3DDevice9Ex* create(const D3DDEVICE_CREATION_PARAMETERS& creation, D3DPRESENT_PARAMETERS& parameters) {
         checkDevice(creation.AdapterOrdinal, creation.DeviceType);
-        return createDevice({*this, extended_, monitor(creation.AdapterOrdinal), creation}, parameters);
+        return createDevice({*this, this, extended_, monitor(creation.AdapterOrdinal), creation}, parameters);
     }
 
     bool extended_;

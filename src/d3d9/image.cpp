@@ -13,7 +13,7 @@ uint32_t fullChain(const ImageDesc& desc) { return std::bit_width(std::max({desc
 
 void checkUsage(const ImageDesc& desc, const Format& format, bool extended) {
     const bool inVideo = desc.pool == D3DPOOL_DEFAULT;
-    ensure(desc.pool <= D3DPOOL_SCRATCH, "the pool is unknown");
+    ensure(static_cast<DWORD>(desc.pool) <= D3DPOOL_SCRATCH, "the pool is unknown");
     ensure(desc.pool != D3DPOOL_MANAGED || (!extended && desc.type != D3DRTYPE_SURFACE),
            "the managed pool is not for plain surfaces or Direct3D 9Ex");
     ensure(!(desc.usage & D3DUSAGE_WRITEONLY), "only buffers can be WRITEONLY");
@@ -128,10 +128,10 @@ void Image::evict() {
 raster::Pixels Image::memory(uint32_t subresource) {
     std::byte* start = desc_.programMemory;
     if (!start) {
-        // Programs write a little past the end of a lock, and calloc leaves untouched pages uncommitted.
-        constexpr size_t kSlack = 64;
+        // Programs write up to a row past the end of a lock, and calloc leaves untouched pages uncommitted.
+        const size_t slack = size_t{parts_[0].rowPitch} + 64 + kMemoryAlignment;
         if (!memory_)
-            memory_.reset(static_cast<std::byte*>(std::calloc(memoryBytes_ + kSlack, 1))); // NOLINT(*-no-malloc)
+            memory_.reset(static_cast<std::byte*>(std::calloc(memoryBytes_ + slack, 1))); // NOLINT(*-no-malloc)
         if (!memory_) throw std::bad_alloc();
         start = memory_.get() + (-reinterpret_cast<uintptr_t>(memory_.get()) & (kMemoryAlignment - 1));
     }

@@ -7,9 +7,6 @@ namespace {
 
 using raster::Blend;
 
-/// Biases and border colours are numbers, which a program may animate.
-constexpr size_t kMostObjects = 4096;
-
 /// Direct3D 9 and the renderer number these alike. A value that is out of range acts as `fallback`.
 template <class Enum>
 Enum decode(DWORD value, Enum last, Enum fallback) {
@@ -115,7 +112,6 @@ raster::RasterizerState* StateObjects::rasterizer(bool pretransformed, bool wide
     }
     const uint32_t switches = static_cast<uint32_t>(desc.cull) | desc.wireframe << 2 | desc.depthClip << 3 |
                               desc.multisample << 4 | desc.antialiasedLines << 5;
-    rasterizers_.clearBeyond(kMostObjects);
     return rasterizers_
         .get(
             {switches, static_cast<uint32_t>(desc.depthBias), static_cast<uint32_t>(render[D3DRS_SLOPESCALEDEPTHBIAS])},
@@ -144,7 +140,6 @@ raster::Sampler* StateObjects::sampler(uint32_t slot) {
             .lodBias = isSwitch || std::isnan(bias) ? 0 : std::clamp(bias, -16.0F, 16.0F),
             .border = toVector(states[D3DSAMP_BORDERCOLOR])});
     };
-    samplers_.clearBeyond(kMostObjects);
     return samplers_.get(states, make).get();
 }
 

@@ -9,7 +9,6 @@ using shader::Stage;
 constexpr uint32_t kFrequencyMask = D3DSTREAMSOURCE_INDEXEDDATA - 1;
 constexpr uint32_t kAllSamplers = (1U << kSamplers) - 1;
 
-uint32_t indexSizeOf(D3DFORMAT format) { return format == D3DFMT_INDEX32 ? 4 : 2; }
 format::Format indexFormatOf(D3DFORMAT format) {
     return format == D3DFMT_INDEX32 ? format::Format::R32_UINT : format::Format::R16_UINT;
 }
@@ -109,6 +108,7 @@ void Pipeline::prepare(D3DPRIMITIVETYPE type, bool fromMemory) {
         dirty |= kDirtyVertexProgram | kDirtyPixelProgram | kDirtyLayout | kDirtyRasterizer;
     if (std::exchange(fromMemory_, fromMemory) != fromMemory) dirty |= kDirtyStreams | kDirtyIndices;
 
+    if (!backend_.unlockedBuffers.empty()) Buffer::publishUnlocked(backend_);
     if (backend_.lockedShadowBuffers != 0) publishLockedBuffers();
     if (dirty & ~kDirtyConstants) applyChanges();
     if (feedback_ != 0) bindSnapshots();

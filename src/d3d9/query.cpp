@@ -31,6 +31,7 @@ public:
             uint64_t value = 0xdddddddddddddddd; // What Windows gives before the first Issue.
             if (phase_ == Phase::Counting) return S_FALSE;
             if (phase_ == Phase::Ended) {
+                require(backend().failure() == D3D_OK, "the device renders no more", D3DERR_DEVICELOST);
                 const std::optional<command::QueryResult> found = backend().recorder.poll(*query_);
                 if (!found) return S_FALSE;
                 value = valueOf(*found, size);

@@ -10,8 +10,7 @@ legacy::Shader parse(const DWORD* tokens) {
     try {
         return legacy::parse({reinterpret_cast<const uint32_t*>(&given(tokens)), kMaxTokens});
     } catch (const shader::InvalidShader& fault) {
-        report(fault.what(), D3DERR_INVALIDCALL, "a shader");
-        refuse("the shader is not valid", D3DERR_INVALIDCALL);
+        refuse((std::string("the shader is not valid: ") + fault.what()).c_str(), D3DERR_INVALIDCALL);
     }
 }
 

@@ -9,12 +9,6 @@ bool suitsGdi(D3DFORMAT format) { return format == D3DFMT_R8G8B8 || (findFormat(
 
 } // namespace
 
-Surface& surfaceOf(IDirect3DSurface9* surface, const Backend& backend) {
-    auto& result = static_cast<Surface&>(given(surface));
-    ensure(&result.image().backend() == &backend, "the surface belongs to another device");
-    return result;
-}
-
 HRESULT Surface::GetDesc(D3DSURFACE_DESC* desc) {
     return guard([&] {
         const ImageDesc& whole = image().desc();
@@ -24,12 +18,13 @@ HRESULT Surface::GetDesc(D3DSURFACE_DESC* desc) {
 }
 
 HRESULT Surface::LockRect(D3DLOCKED_RECT* locked, const RECT* area, DWORD flags) {
-    return image().backend().call([&] {
+    const auto body = [&] {
         D3DLOCKED_RECT& result = given(locked);
         const raster::Pixels pixels =
             image().lock(index(), area ? std::optional(toBox(toRect(*area))) : std::nullopt, flags);
         result = {static_cast<INT>(pixels.rowPitch), pixels.data};
-    });
+    };
+    return image().backend().call(body, {&image().label()});
 }
 
 HRESULT Surface::unlock(bool mayBeUnlocked) {
@@ -38,11 +33,11 @@ HRESULT Surface::unlock(bool mayBeUnlocked) {
         if (image().isLocked(index())) return image().unlock(index());
         ensure(mayBeUnlocked && image().isLockable(), "the surface is not locked");
     };
-    return image().backend().call(body, "UnlockRect");
+    return image().backend().call(body, {&image().label()}, "UnlockRect");
 }
 
 HRESULT Surface::GetDC(HDC* context) {
-    return image().backend().call([&] {
+    const auto body = [&] {
         HDC& result = given(context);
         ensure(suitsGdi(image().desc().format), "GDI cannot draw in this format");
         ensure(!image().hasLocks(), "the resource is locked");
@@ -53,7 +48,8 @@ HRESULT Surface::GetDC(HDC* context) {
         context_.emplace(pixels.data, Size{bounds().right, bounds().bottom}, pixels.rowPitch, image().desc().format);
         image().lentToGdi = true;
         result = context_->handle();
-    });
+    };
+    return image().backend().call(body, {&image().label()});
 }
 
 HRESULT Surface::ReleaseDC(HDC context) {
@@ -74,11 +70,12 @@ HRESULT Volume::GetDesc(D3DVOLUME_DESC* desc) {
 }
 
 HRESULT Volume::LockBox(D3DLOCKED_BOX* locked, const D3DBOX* area, DWORD flags) {
-    return image().backend().call([&] {
+    const auto body = [&] {
         given(locked) = {};
         const raster::Pixels pixels = image().lock(index(), area ? std::optional(toBox(*area)) : std::nullopt, flags);
         *locked = {static_cast<INT>(pixels.rowPitch), static_cast<INT>(pixels.slicePitch), pixels.data};
-    });
+    };
+    return image().backend().call(body, {&image().label()});
 }
 
 HRESULT Volume::UnlockBox() {

@@ -7,7 +7,7 @@ namespace weft::d3d9 {
 
 /// A surface or a volume: one subresource of an image, whose count of references it shares.
 template <class Interface>
-class Subresource : public Interface {
+class Subresource : public Interface, public Lingering {
 public:
     Subresource(Image& image, uint32_t index) : image_(image), index_(index) {}
     virtual ~Subresource() = default;
@@ -31,7 +31,9 @@ public:
     [[nodiscard]] Image& image() const { return image_; }
     [[nodiscard]] uint32_t index() const { return index_; }
     [[nodiscard]] Box bounds() const { return image_.bounds(index_); }
+    [[nodiscard]] Backend& backend() const { return image_.backend(); }
     PrivateData& privateData() { return privateData_; }
+    [[nodiscard]] const PrivateData& privateData() const { return privateData_; }
 
 private:
     Image& image_;
@@ -71,8 +73,9 @@ public:
 /// A surface that is not part of a texture.
 class LoneSurface final : public ComObject<Image, IUnknown> {
 public:
-    LoneSurface(Backend& backend, const ImageDesc& desc) : ComObject(&backend.device, backend, desc) {}
+    LoneSurface(Backend& backend, const ImageDesc& desc) : ComObject(backend.asOwner(), backend, desc) {}
 
+    [[nodiscard]] const PrivateData& label() const override { return surface.privateData(); }
     IUnknown& counted() override { return *this; }
     IUnknown& container() override { return swapChain ? *swapChain : backend().device; }
     [[nodiscard]] bool blocksReset() const override { return pool() == D3DPOOL_DEFAULT && heldByProgram(); }
@@ -97,8 +100,15 @@ private:
     Surface* surface_;
 };
 
-/// Refuses a null surface, and one of another device.
-Surface& surfaceOf(IDirect3DSurface9* surface, const Backend& backend);
+/// As `unwrap`, but refuses null too.
+inline Surface& surfaceOf(IDirect3DSurface9* surface, const Backend& backend) {
+    return given(unwrap<Surface>(backend, surface));
+}
+
+/// What names the surface, or its texture, in a message. Null for null, or for one that is destroyed.
+inline const PrivateData* named(IDirect3DSurface9* surface) {
+    return surface && !isDestroyed(surface) ? &static_cast<Surface*>(surface)->image().label() : nullptr;
+}
 inline Box toBox(const D3DBOX& box) { return {box.Left, box.Top, box.Front, box.Right, box.Bottom, box.Back}; }
 
 } // namespace weft::d3d9

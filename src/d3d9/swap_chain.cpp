@@ -102,7 +102,7 @@ void SwapChain::adopt(const D3DPRESENT_PARAMETERS& parameters, std::vector<Ref<L
     for (const Ref<LoneSurface>& buffer : buffers_) buffer->swapChain = this;
     parameters_ = parameters;
     if (!parameters_.hDeviceWindow) parameters_.hDeviceWindow = display_.focusWindow;
-    presenter_.emplace(parameters_.hDeviceWindow);
+    presenter_.waitUntilFewerThan(1);
     frames_ = {};
 }
 
@@ -119,6 +119,7 @@ void SwapChain::queueFrame(const Rect& source, const RECT* targetArea, HWND wind
     GetClientRect(window, &area);
     if (targetArea) area = *targetArea;
     const GdiImage image{backend().recorder.map(*frame, 0, command::MapMode::NoOverwrite, true).value().data, size};
+    backend().recorder.endFrame();
     const command::Ticket ticket = backend().recorder.flush();
     const auto count = [this] {
         LARGE_INTEGER now{};
@@ -126,20 +127,21 @@ void SwapChain::queueFrame(const Rect& source, const RECT* targetArea, HWND wind
         shownTime_ = now.QuadPart;
         ++shownCount_;
     };
-    presenter_->submit({.waitUntilRendered = [this, ticket] { backend().queue.wait(ticket); },
-                        .shown = count,
-                        .image = image,
-                        .source = {shown.right, shown.bottom},
-                        .syncInterval = syncInterval,
-                        .areaWindow = window,
-                        .area = area});
+    presenter_.submit({.waitUntilRendered = [this, ticket] { backend().queue.wait(ticket); },
+                       .shown = count,
+                       .window = window,
+                       .image = image,
+                       .source = {shown.right, shown.bottom},
+                       .syncInterval = syncInterval,
+
+                       .area = area});
     ++presentCount_;
 }
 
 HRESULT SwapChain::Present(const RECT* sourceArea, const RECT* targetArea, HWND window, const RGNDATA* /*dirty*/,
                            DWORD flags) {
     return backend().call([&]() -> HRESULT {
-        if (backend().queue.failed()) return report("rendering has failed", D3DERR_DRIVERINTERNALERROR, "Present");
+        backend().requireWorking();
         if (!backend().extended && FAILED(display_.status())) return D3DERR_DEVICELOST;
         if (display_.status() == D3DERR_DEVICELOST) {
             backend().recorder.flush();
@@ -148,10 +150,10 @@ HRESULT SwapChain::Present(const RECT* sourceArea, const RECT* targetArea, HWND 
         const size_t latency = std::min<size_t>(display_.frameLatency, kFrames);
         const uint32_t refreshes = flags & kForceImmediate ? 0 : refreshesOf(parameters_.PresentationInterval);
         // With no interval, only rendering holds frames up, and one that is turned down would be rendered for nothing.
-        if ((flags & D3DPRESENT_DONOTWAIT) && refreshes != 0 && presenter_->framesInFlight() >= latency)
+        if ((flags & D3DPRESENT_DONOTWAIT) && refreshes != 0 && presenter_.framesInFlight() >= latency)
             return D3DERR_WASSTILLDRAWING;
-        if (presenter_->framesInFlight() >= latency) backend().recorder.flush();
-        presenter_->waitUntilFewerThan(latency);
+        if (presenter_.framesInFlight() >= latency) backend().recorder.flush();
+        presenter_.waitUntilFewerThan(latency);
 
         const Rect all = toRect(backBuffer().bounds());
         const Rect source = sourceArea ? intersection(toRect(*sourceArea), all) : all;
@@ -172,6 +174,7 @@ HRESULT SwapChain::GetFrontBufferData(IDirect3DSurface9* target) {
                "the target must be A8R8G8B8, outside the default pool");
         const Ref<raster::Resource>& frame = frames_[presentCount_ % kFrames];
         if (!frame) return;
+        backend().requireWorking();
         // For a window, the target stands for the whole monitor.
         POINT origin{};
         if (parameters_.Windowed && surface.bounds() != backBuffer().bounds()) {

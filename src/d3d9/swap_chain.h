@@ -34,6 +34,7 @@ public:
 
     [[nodiscard]] const D3DPRESENT_PARAMETERS& parameters() const { return parameters_; }
     [[nodiscard]] Surface& backBuffer() const { return buffers_[0]->surface; }
+    [[nodiscard]] const PrivateData& label() const override { return privateData(); }
     [[nodiscard]] bool blocksReset() const override { return !implicit_ && heldByProgram(); }
 
     HRESULT STDMETHODCALLTYPE Present(const RECT* sourceArea, const RECT* targetArea, HWND window, const RGNDATA* dirty,
@@ -65,7 +66,7 @@ private:
     UINT presentCount_ = 0;
     std::atomic<UINT> shownCount_ = 0;
     std::atomic<LONGLONG> shownTime_ = 0;
-    std::optional<Presenter> presenter_;
+    Presenter presenter_;
     Tracking tracking_{backend(), *this};
 };
 

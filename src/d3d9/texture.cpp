@@ -2,8 +2,6 @@
 
 #include "d3d9/surface.h"
 
-#include <deque>
-
 namespace weft::d3d9 {
 namespace {
 
@@ -12,7 +10,7 @@ class BaseTexture : public Resource<Image, Interface, IDirect3DBaseTexture9> {
 public:
     BaseTexture(Backend& backend, const ImageDesc& desc)
         : Resource<Image, Interface, IDirect3DBaseTexture9>(backend, desc) {
-        for (uint32_t i = 0; i < this->faces() * levels(); ++i) parts_.emplace_back(*this, i);
+        for (uint32_t i = 0; i < this->faces() * levels(); ++i) parts_.push_back(std::make_unique<Part>(*this, i));
     }
 
     IUnknown& counted() final { return *this; }
@@ -55,8 +53,9 @@ protected:
     template <class Call>
     HRESULT forward(UINT face, UINT level, const Call& call, const char* name = __builtin_FUNCTION()) {
         if (face >= this->faces() || level >= levels())
-            return report("there is no such level or face", D3DERR_INVALIDCALL, name);
-        return call(parts_[face * levels() + level]);
+            return report("there is no such level or face", D3DERR_INVALIDCALL,
+                          {name, this->backend().debug.get(), {&this->label()}});
+        return call(*parts_[face * levels() + level]);
     }
 
     template <class Wanted>
@@ -69,11 +68,11 @@ protected:
 
     HRESULT addDirtyRect(UINT face, const RECT* area) {
         return this->backend().call([&] { this->addDirty(face, area ? toBox(toRect(*area)) : this->bounds(0)); },
-                                    "AddDirtyRect");
+                                    {&this->label()}, "AddDirtyRect");
     }
 
 private:
-    std::deque<Part> parts_;
+    std::vector<std::unique_ptr<Part>> parts_;
     D3DTEXTUREFILTERTYPE mipFilter_ = D3DTEXF_LINEAR;
 };
 
@@ -149,6 +148,9 @@ private:
     Tracking tracking_{backend(), *this};
 };
 
+/// In all three classes, the image follows the interface's one pointer.
+Image* castToImage(IDirect3DBaseTexture9* texture) { return static_cast<FlatTexture*>(texture); }
+
 } // namespace
 
 IDirect3DBaseTexture9* createTexture(Backend& backend, const ImageDesc& desc) {
@@ -157,9 +159,12 @@ IDirect3DBaseTexture9* createTexture(Backend& backend, const ImageDesc& desc) {
     return share(new VolumeTexture(backend, desc));
 }
 
-Image* imageOf(IDirect3DBaseTexture9* texture) {
-    // In all three classes, the image follows the interface's one pointer.
-    return static_cast<FlatTexture*>(texture);
+Image* imageOf(IDirect3DBaseTexture9* texture, const Backend& backend) {
+    return usable(backend, texture, castToImage(texture));
+}
+
+const PrivateData* named(IDirect3DBaseTexture9* texture) {
+    return texture && !isDestroyed(texture) ? &castToImage(texture)->label() : nullptr;
 }
 
 } // namespace weft::d3d9

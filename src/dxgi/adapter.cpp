@@ -1,6 +1,7 @@
 #include "dxgi/adapter.h"
 
 #include "dxgi/output.h"
+#include "platform/host.h"
 
 #include <d3d10_1.h>
 #include <psapi.h>
@@ -10,17 +11,20 @@
 namespace weft::dxgi {
 namespace {
 
+constexpr const char* kNoSuchSegment = "there is no such node or segment group";
+
 /// The software flag stays off, since many programs pass over an adapter that has it.
 template <class Desc>
 HRESULT describe(Desc* desc) {
-    if (!desc) return E_INVALIDARG;
-    *desc = {};
-    std::ranges::copy(kAdapterName, std::begin(desc->Description));
-    desc->VendorId = kVendorId;
-    desc->DeviceId = kDeviceId;
-    desc->DedicatedVideoMemory = videoMemory();
-    desc->AdapterLuid = kAdapterLuid;
-    return S_OK;
+    const auto fill = [&] {
+        const AdapterIdentity identity = adapterIdentity();
+        required(desc) = {.VendorId = identity.vendorId,
+                          .DeviceId = identity.deviceId,
+                          .DedicatedVideoMemory = identity.videoMemory,
+                          .AdapterLuid = kAdapterLuid};
+        widened(identity.name).copy(std::data(desc->Description), std::size(desc->Description) - 1);
+    };
+    return guard(fill, "GetDesc");
 }
 
 bool isSegment(UINT node, DXGI_MEMORY_SEGMENT_GROUP group) {
@@ -28,7 +32,9 @@ bool isSegment(UINT node, DXGI_MEMORY_SEGMENT_GROUP group) {
 }
 
 /// All memory is local.
-UINT64 budget(DXGI_MEMORY_SEGMENT_GROUP group) { return group == DXGI_MEMORY_SEGMENT_GROUP_LOCAL ? videoMemory() : 0; }
+UINT64 budget(DXGI_MEMORY_SEGMENT_GROUP group) {
+    return group == DXGI_MEMORY_SEGMENT_GROUP_LOCAL ? adapterIdentity().videoMemory : 0;
+}
 
 class Adapter final : public Object<IDXGIAdapter4, IDXGIAdapter3, IDXGIAdapter2, IDXGIAdapter1, IDXGIAdapter> {
 public:
@@ -65,23 +71,25 @@ public:
     /// The usage is that of the whole process, whose memory resources share.
     HRESULT STDMETHODCALLTYPE QueryVideoMemoryInfo(UINT node, DXGI_MEMORY_SEGMENT_GROUP group,
                                                    DXGI_QUERY_VIDEO_MEMORY_INFO* info) override {
-        if (!info || !isSegment(node, group)) return E_INVALIDARG;
-        PROCESS_MEMORY_COUNTERS counters{};
-        K32GetProcessMemoryInfo(GetCurrentProcess(), &counters, sizeof(counters));
-        const UINT64 bytes = budget(group);
-        *info = {.Budget = bytes,
-                 .CurrentUsage = std::min<UINT64>(counters.WorkingSetSize, bytes),
-                 .AvailableForReservation = bytes / 2,
-                 .CurrentReservation = std::min<UINT64>(reservation_, bytes)};
-        return S_OK;
+        return guard([&] {
+            require(isSegment(node, group), kNoSuchSegment);
+            PROCESS_MEMORY_COUNTERS counters{};
+            K32GetProcessMemoryInfo(GetCurrentProcess(), &counters, sizeof(counters));
+            const UINT64 bytes = budget(group);
+            required(info) = {.Budget = bytes,
+                              .CurrentUsage = std::min<UINT64>(counters.WorkingSetSize, bytes),
+                              .AvailableForReservation = bytes / 2,
+                              .CurrentReservation = std::min<UINT64>(reservation_, bytes)};
+        });
     }
 
     HRESULT STDMETHODCALLTYPE SetVideoMemoryReservation(UINT node, DXGI_MEMORY_SEGMENT_GROUP group,
                                                         UINT64 bytes) override {
-        if (!isSegment(node, group)) return E_INVALIDARG;
-        if (bytes > budget(group) / 2) return DXGI_ERROR_INVALID_CALL;
-        if (group == DXGI_MEMORY_SEGMENT_GROUP_LOCAL) reservation_ = bytes;
-        return S_OK;
+        return guard([&] {
+            require(isSegment(node, group), kNoSuchSegment);
+            require(bytes <= budget(group) / 2, "at most half of the budget can be reserved", DXGI_ERROR_INVALID_CALL);
+            if (group == DXGI_MEMORY_SEGMENT_GROUP_LOCAL) reservation_ = bytes;
+        });
     }
 
     /// The event announces the first budget, which then never changes.

@@ -1,3 +1,5 @@
+#include "dxgi/factory.h"
+
 #include "dxgi/adapter.h"
 #include "dxgi/swap_chain.h"
 
@@ -46,29 +48,13 @@ public:
 
     HRESULT STDMETHODCALLTYPE CreateSwapChain(IUnknown* device, DXGI_SWAP_CHAIN_DESC* desc,
                                               IDXGISwapChain** swapChain) override {
-        return guard([&] {
-            required(swapChain, DXGI_ERROR_INVALID_CALL) = nullptr;
-            const DXGI_MODE_DESC& mode = required(desc, DXGI_ERROR_INVALID_CALL).BufferDesc;
-            const SwapChainRequest request{
-                .window = desc->OutputWindow,
-                .desc = {mode.Width, mode.Height, mode.Format, FALSE, desc->SampleDesc, desc->BufferUsage,
-                         desc->BufferCount, DXGI_SCALING_STRETCH, desc->SwapEffect, DXGI_ALPHA_MODE_IGNORE,
-                         desc->Flags},
-                .fullscreen = {mode.RefreshRate, mode.ScanlineOrdering, mode.Scaling, desc->Windowed}};
-            *swapChain = makeSwapChain(this, associations_, device, request).Detach();
-        });
+        return createSwapChain(this, associations_, device, desc, swapChain);
     }
 
     HRESULT STDMETHODCALLTYPE CreateSwapChainForHwnd(IUnknown* device, HWND window, const DXGI_SWAP_CHAIN_DESC1* desc,
                                                      const DXGI_SWAP_CHAIN_FULLSCREEN_DESC* fullscreen,
                                                      IDXGIOutput* restrictTo, IDXGISwapChain1** swapChain) override {
-        return guard([&] {
-            required(swapChain, DXGI_ERROR_INVALID_CALL) = nullptr;
-            SwapChainRequest request{window, required(desc, DXGI_ERROR_INVALID_CALL), {}, restrictTo};
-            request.fullscreen.Windowed = TRUE;
-            if (fullscreen) request.fullscreen = *fullscreen;
-            *swapChain = makeSwapChain(this, associations_, device, request).Detach();
-        });
+        return createSwapChain(this, associations_, device, window, desc, fullscreen, restrictTo, swapChain);
     }
 
     HRESULT STDMETHODCALLTYPE CreateSwapChainForCoreWindow(IUnknown*, IUnknown*, const DXGI_SWAP_CHAIN_DESC1*,
@@ -131,41 +117,15 @@ private:
     }
 
     UINT flags_;
-    bool hidesFactory1_; ///< As one from CreateDXGIFactory does on Windows, though it has the later versions.
+    bool hidesFactory1_;
     WindowAssociations associations_;
 };
 
-HRESULT createFactory(UINT flags, bool hidesFactory1, REFIID iid, void** factory) {
-    return createAs(iid, factory, DXGI_ERROR_INVALID_CALL, [&] { return makeObject<Factory>(flags, hidesFactory1); });
-}
-
 } // namespace
+
+ComPtr<IDXGIFactory7> makeFactory(UINT flags, bool hidesFactory1) {
+    pinModule();
+    return makeObject<Factory>(flags, hidesFactory1);
+}
+
 } // namespace weft::dxgi
-
-// NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name): Windows' names.
-extern "C" {
-
-HRESULT WINAPI CreateDXGIFactory(REFIID iid, void** factory) {
-    return weft::dxgi::createFactory(0, true, iid, factory);
-}
-
-HRESULT WINAPI CreateDXGIFactory1(REFIID iid, void** factory) {
-    return weft::dxgi::createFactory(0, false, iid, factory);
-}
-
-HRESULT WINAPI CreateDXGIFactory2(UINT flags, REFIID iid, void** factory) {
-    return weft::dxgi::createFactory(flags, false, iid, factory);
-}
-
-/// Answers as Windows does without its graphics tools.
-HRESULT WINAPI DXGIGetDebugInterface1(UINT /*flags*/, REFIID /*iid*/, void** debug) {
-    weft::setIfWanted(debug, nullptr);
-    return E_NOINTERFACE;
-}
-
-HRESULT WINAPI DXGIDeclareAdapterRemovalSupport() {
-    static std::atomic<bool> declared{false};
-    return declared.exchange(true) ? DXGI_ERROR_ALREADY_EXISTS : S_OK;
-}
-}
-// NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)

@@ -17,6 +17,13 @@ constexpr UINT kSizeInEmptyWindow = 8;
 constexpr UINT kFlagsFixedAtCreation =
     DXGI_SWAP_CHAIN_FLAG_FRAME_LATENCY_WAITABLE_OBJECT | DXGI_SWAP_CHAIN_FLAG_ALLOW_TEARING;
 
+struct SwapChainRequest {
+    HWND window = nullptr;
+    DXGI_SWAP_CHAIN_DESC1 desc{};
+    DXGI_SWAP_CHAIN_FULLSCREEN_DESC fullscreen{};
+    IDXGIOutput* restrictTo = nullptr;
+};
+
 void requireValidCall(bool holds, const char* rule) { require(holds, rule, DXGI_ERROR_INVALID_CALL); }
 
 bool isFlipModel(const DXGI_SWAP_CHAIN_DESC1& desc) {
@@ -322,16 +329,44 @@ private:
     AltEnterHook altEnter_;
 };
 
-} // namespace
-
 ComPtr<IDXGISwapChain4> makeSwapChain(IDXGIFactory* factory, const WindowAssociations& associations, IUnknown* device,
                                       const SwapChainRequest& request) {
     requireValidCall(device != nullptr, "a swap chain needs a device");
-    requireValidCall(IsWindow(request.window), "a swap chain needs a window");
+    requireValidCall(IsWindow(request.window) || !hasWindowSystem(), "a swap chain needs a window");
     validate(request.desc);
     const auto swapDevice = query<ISwapDevice>(device);
     require(swapDevice.Get() != nullptr, "the device is not from this version of Weft", DXGI_ERROR_UNSUPPORTED);
     return makeObject<SwapChain>(factory, associations, *swapDevice.Get(), request);
+}
+
+} // namespace
+
+HRESULT createSwapChain(IDXGIFactory* factory, const WindowAssociations& associations, IUnknown* device,
+                        const DXGI_SWAP_CHAIN_DESC* desc, IDXGISwapChain** swapChain) {
+    const auto create = [&] {
+        required(swapChain, DXGI_ERROR_INVALID_CALL) = nullptr;
+        const DXGI_MODE_DESC& mode = required(desc, DXGI_ERROR_INVALID_CALL).BufferDesc;
+        const SwapChainRequest request{
+            .window = desc->OutputWindow,
+            .desc = {mode.Width, mode.Height, mode.Format, FALSE, desc->SampleDesc, desc->BufferUsage,
+                     desc->BufferCount, DXGI_SCALING_STRETCH, desc->SwapEffect, DXGI_ALPHA_MODE_IGNORE, desc->Flags},
+            .fullscreen = {mode.RefreshRate, mode.ScanlineOrdering, mode.Scaling, desc->Windowed}};
+        *swapChain = makeSwapChain(factory, associations, device, request).Detach();
+    };
+    return guard(create, "CreateSwapChain");
+}
+
+HRESULT createSwapChain(IDXGIFactory* factory, const WindowAssociations& associations, IUnknown* device, HWND window,
+                        const DXGI_SWAP_CHAIN_DESC1* desc, const DXGI_SWAP_CHAIN_FULLSCREEN_DESC* fullscreen,
+                        IDXGIOutput* restrictTo, IDXGISwapChain1** swapChain) {
+    const auto create = [&] {
+        required(swapChain, DXGI_ERROR_INVALID_CALL) = nullptr;
+        SwapChainRequest request{window, required(desc, DXGI_ERROR_INVALID_CALL), {}, restrictTo};
+        request.fullscreen.Windowed = TRUE;
+        if (fullscreen) request.fullscreen = *fullscreen;
+        *swapChain = makeSwapChain(factory, associations, device, request).Detach();
+    };
+    return guard(create, "CreateSwapChainForHwnd");
 }
 
 } // namespace weft::dxgi

@@ -5,15 +5,11 @@
 
 namespace weft::dxgi {
 
-struct SwapChainRequest {
-    HWND window = nullptr;
-    DXGI_SWAP_CHAIN_DESC1 desc{};
-    DXGI_SWAP_CHAIN_FULLSCREEN_DESC fullscreen{};
-    IDXGIOutput* restrictTo = nullptr;
-};
-
-/// `associations` must be the factory's.
-ComPtr<IDXGISwapChain4> makeSwapChain(IDXGIFactory* factory, const WindowAssociations& associations, IUnknown* device,
-                                      const SwapChainRequest& request);
+// CreateSwapChain and CreateSwapChainForHwnd, for any factory. `associations` must live as long as that does.
+HRESULT createSwapChain(IDXGIFactory* factory, const WindowAssociations& associations, IUnknown* device,
+                        const DXGI_SWAP_CHAIN_DESC* desc, IDXGISwapChain** swapChain);
+HRESULT createSwapChain(IDXGIFactory* factory, const WindowAssociations& associations, IUnknown* device, HWND window,
+                        const DXGI_SWAP_CHAIN_DESC1* desc, const DXGI_SWAP_CHAIN_FULLSCREEN_DESC* fullscreen,
+                        IDXGIOutput* restrictTo, IDXGISwapChain1** swapChain);
 
 } // namespace weft::dxgi

@@ -9,7 +9,6 @@
 #include <cwchar>
 
 namespace weft {
-namespace {
 
 std::string narrowed(std::wstring_view text) {
     std::string utf8(text.size() * 3, '\0');
@@ -18,7 +17,12 @@ std::string narrowed(std::wstring_view text) {
     return utf8;
 }
 
-} // namespace
+std::wstring widened(std::string_view utf8) {
+    std::wstring wide(utf8.size(), L'\0');
+    const auto size = static_cast<int>(utf8.size());
+    wide.resize(MultiByteToWideChar(CP_UTF8, 0, utf8.data(), size, wide.data(), size));
+    return wide;
+}
 
 std::string utf8FromUnknown(std::string_view text) {
     const auto size = static_cast<int>(text.size());

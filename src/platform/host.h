@@ -18,6 +18,12 @@ inline std::string toUtf8(const std::filesystem::path& path) {
 /// The text itself if it is UTF-8; otherwise Windows reads it in the machine's code page.
 std::string utf8FromUnknown(std::string_view text);
 
+#ifdef _WIN32
+/// Between UTF-16 and UTF-8. What is not valid becomes U+FFFD.
+std::string narrowed(std::wstring_view text);
+std::wstring widened(std::string_view utf8);
+#endif
+
 /// Empty if the system does not say.
 std::filesystem::path programFolder();
 

@@ -4,9 +4,10 @@ add_library(weft_windows STATIC ${sources})
 target_link_libraries(weft_windows PUBLIC weft_core gdi32 ntdll user32)
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS WEFT_VERSION="${PROJECT_VERSION}")
 
-# A DLL made of the calling folder's sources. It exports what NAME.def lists, undecorated also on x86.
-function(weft_add_dll name)
-    file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+# A DLL made of the calling folder's sources that match the pattern.
+# It exports what NAME.def lists, undecorated also on x86.
+function(weft_add_dll name pattern)
+    file(GLOB sources CONFIGURE_DEPENDS ${pattern})
     add_library(${name} SHARED ${sources} ${name}.def)
     target_link_libraries(${name} PRIVATE weft_windows)
     target_link_options(${name} PRIVATE LINKER:--enable-stdcall-fixup)

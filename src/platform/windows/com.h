@@ -1,8 +1,8 @@
 #pragma once
 
 #include "platform/ref.h"
-#include "platform/windows/private_data.h"
-#include "platform/windows/refusal.h"
+#include "platform/windows/debug_layer.h"
+#include "platform/windows/process.h"
 
 namespace weft {
 
@@ -26,6 +26,16 @@ ComPtr<Interface> query(IUnknown* object) noexcept {
     return result;
 }
 
+/// What a COM object belongs to.
+struct Owner {
+    Owner(IUnknown* counted = nullptr, const RefCounted* kept = nullptr, DebugLayer* layer = nullptr)
+        : object(counted), core(kept), debug(layer) {}
+
+    IUnknown* object;
+    const RefCounted* core; ///< Of a device, which must outlive its objects even if the program releases it too often.
+    DebugLayer* debug;
+};
+
 /// A COM object that implements `Interface`, which extends `Ancestors`, and is also a `Core`, a kind of RefCounted.
 ///
 /// The program's references together hold one private reference, and one on the owner. So an object that is only
@@ -34,7 +44,7 @@ template <class Core, class Interface, class... Ancestors>
 class ComObject : public Interface, public Core {
 public:
     template <class... Args>
-    explicit ComObject(IUnknown* owner, Args&&... args) : Core(std::forward<Args>(args)...), owner_(owner) {}
+    explicit ComObject(const Owner& owner, Args&&... args) : Core(std::forward<Args>(args)...), owner_(owner) {}
 
     HRESULT STDMETHODCALLTYPE QueryInterface(REFIID iid, void** object) final {
         if (!object) return E_POINTER;
@@ -46,7 +56,9 @@ public:
         const ULONG count = ++publicCount_;
         if (count == 1) {
             this->retain();
-            share(owner_);
+            share(owner_.object);
+            if (owner_.core) owner_.core->retain();
+            if (owner_.debug) owner_.debug->noteHeld(*static_cast<Interface*>(this), privateData_, publicCount_);
         }
         return count;
     }
@@ -54,27 +66,29 @@ public:
     ULONG STDMETHODCALLTYPE Release() final {
         if (publicCount_ == 0) return 0; // Programs release Direct3D 9's implicit objects too often.
         const ULONG count = --publicCount_;
-        if (count == 0) {
-            IUnknown* owner = owner_;
-            this->release();
-            if (owner) owner->Release();
-        }
-        return count;
+        if (count != 0) return count;
+        const Owner owner = owner_;
+        if (owner.debug) owner.debug->noteReleased(privateData_);
+        if (!processIsExiting()) this->release(); // Destructors wait for other threads.
+        if (owner.object) owner.object->Release();
+        if (owner.core && !processIsExiting()) owner.core->release();
+        return 0;
     }
 
     [[nodiscard]] bool heldByProgram() const { return publicCount_ != 0; }
     PrivateData& privateData() { return privateData_; }
+    [[nodiscard]] const PrivateData& privateData() const { return privateData_; }
 
 protected:
     virtual IUnknown* findInterface(REFIID iid) {
         return isOneOf<IUnknown, Interface, Ancestors...>(iid) ? this : nullptr;
     }
-    [[nodiscard]] IUnknown* owner() const { return owner_; }
+    [[nodiscard]] IUnknown* owner() const { return owner_.object; }
 
 private:
-    IUnknown* owner_;
-    std::atomic<ULONG> publicCount_{0};
     PrivateData privateData_;
+    std::atomic<ULONG> publicCount_{0};
+    Owner owner_;
 };
 
 /// A further interface of a ComObject, held as its member. It shares that object's identity, count and private data.

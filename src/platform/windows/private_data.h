@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <mutex>
 #include <optional>
+#include <string>
 #include <vector>
 
 namespace weft {
@@ -19,6 +20,8 @@ public:
     /// Null data removes the entry.
     HRESULT set(REFGUID key, UINT size, const void* data) noexcept;
     HRESULT setInterface(REFGUID key, const IUnknown* object) noexcept;
+    /// The start of WKPDID_D3DDebugObjectName or of its wide form, as UTF-8. Empty if there is neither.
+    [[nodiscard]] std::string debugName() const;
 
 private:
     struct Entry {

@@ -2,19 +2,12 @@
 
 namespace weft {
 
-/// Keeps this DLL loaded for good, as threads and hooks that run its code need.
+/// Keeps this DLL loaded for good, as threads and hooks that run its code need, and objects that outlive FreeLibrary.
 void pinModule() noexcept;
+/// The same for the module that an address lies in, if any.
+void pinModuleAt(const void* address) noexcept;
 
-/// True once ExitProcess has killed the other threads. Waiting for them would then never end.
+/// True once ExitProcess has killed the other threads. Waiting for them, or for their locks, would then never end.
 bool processIsExiting() noexcept;
-
-/// A RefCounted whose destructor waits for other threads, and which is therefore leaked while the process exits.
-template <class Base>
-class LeakedAtExit : public Base {
-protected:
-    void destroy() const noexcept override {
-        if (!processIsExiting()) Base::destroy();
-    }
-};
 
 } // namespace weft

@@ -1,38 +1,35 @@
 #include "platform/windows/refusal.h"
 
-#include "platform/log.h"
-
-#include <array>
-#include <atomic>
-#include <cstdio>
+#include "platform/windows/debug_layer.h"
 
 namespace weft {
-namespace {
 
-std::atomic<void (*)(const char*) noexcept> reportObserver{nullptr};
+void refuse(const char* rule, HRESULT result) { refuse(rule, Subjects{}, result); }
 
-} // namespace
+void refuse(const char* rule, const Subjects& subjects, HRESULT result) { throw Refusal(rule, result, subjects); }
 
-void observeReports(void (*observer)(const char* line) noexcept) noexcept { reportObserver = observer; }
-
-void refuse(const char* rule, HRESULT result) { throw Refusal(rule, result); }
-
-HRESULT report(const char* rule, HRESULT result, const char* call) noexcept {
-    std::array<char, 400> line{}; // On the stack, since memory may be what ran out.
-    if (std::snprintf(line.data(), line.size(), "%s: %s", call, rule) > 0) logOnce(line.data());
-    if (const auto observer = reportObserver.load()) observer(line.data());
+HRESULT report(const char* rule, HRESULT result, const Site& site) noexcept {
+    // Programs find out what there is by asking until the answer is no.
+    const std::string_view call = site.call;
+    const bool question = call.starts_with("Check") || call.starts_with("Enum");
+    announce({question ? Severity::Info : Severity::Error}, rule, site);
     return result;
 }
 
-HRESULT reportException(const char* call) noexcept {
+HRESULT report(const char* rule, HRESULT result, const char* call) noexcept { return report(rule, result, Site{call}); }
+
+HRESULT reportException(Site site) noexcept {
     try {
         throw;
     } catch (const Refusal& refusal) {
-        return report(refusal.what(), refusal.result(), call);
+        if (refusal.subjects()[0]) site.subjects = refusal.subjects();
+        return report(refusal.what(), refusal.result(), site);
     } catch (const std::bad_alloc&) {
-        return report("out of memory", E_OUTOFMEMORY, call);
+        return report("out of memory", E_OUTOFMEMORY, site);
+    } catch (const std::length_error&) {
+        return report("more memory was asked for than can be addressed", E_OUTOFMEMORY, site);
     } catch (const std::exception& error) {
-        return report(error.what(), E_FAIL, call);
+        return report(error.what(), E_FAIL, site);
     }
 }
 

@@ -1,27 +1,48 @@
 #pragma once
 
+#include "platform/windows/default_floats.h"
+
 #include <windows.h>
 
-#include <exception>
+#include <array>
 #include <new>
+#include <optional>
+#include <stdexcept>
+#include <string>
 #include <type_traits>
 
 namespace weft {
 
-/// Thrown by validation: the rule that a call broke, and what the call returns.
-class Refusal : public std::exception {
-public:
-    Refusal(const char* rule, HRESULT result) : rule_(rule), result_(result) {}
-    [[nodiscard]] const char* what() const noexcept override { return rule_; }
-    [[nodiscard]] HRESULT result() const { return result_; }
+class DebugLayer;
+class PrivateData;
 
-private:
-    const char* rule_;
-    HRESULT result_;
+/// The objects that a message is about, by where their debug names are kept. Either may be null.
+using Subjects = std::array<const PrivateData*, 2>;
+
+/// Where a message comes from.
+struct Site {
+    const char* call;
+    /// That of the device, which is null while it is off. Where the device is not known, every layer gets the message.
+    std::optional<DebugLayer*> debug;
+    Subjects subjects{};
 };
 
-/// `rule` must be a literal.
+/// Thrown by validation: the rule that a call broke, and what the call returns.
+class Refusal : public std::runtime_error {
+public:
+    Refusal(const char* rule, HRESULT result, const Subjects& subjects)
+        : runtime_error(rule), result_(result), subjects_(subjects) {}
+    [[nodiscard]] HRESULT result() const { return result_; }
+    [[nodiscard]] const Subjects& subjects() const { return subjects_; }
+
+private:
+    HRESULT result_;
+    Subjects subjects_;
+};
+
 [[noreturn]] void refuse(const char* rule, HRESULT result = E_INVALIDARG);
+/// For a call that has many objects, of which these are at fault.
+[[noreturn]] void refuse(const char* rule, const Subjects& subjects, HRESULT result = E_INVALIDARG);
 
 inline void require(bool holds, const char* rule, HRESULT result = E_INVALIDARG) {
     if (!holds) refuse(rule, result);
@@ -39,18 +60,17 @@ void setIfWanted(T* out, const Value& value) {
     if (out) *out = value;
 }
 
-/// Logs, once, why `call` did not do what was asked, and returns `result`.
+/// Says why a call did not do what was asked, to the log and the debug layer, and returns `result`.
+HRESULT report(const char* rule, HRESULT result, const Site& site) noexcept;
 HRESULT report(const char* rule, HRESULT result = E_INVALIDARG, const char* call = __builtin_FUNCTION()) noexcept;
 
-/// From then on, `observer` gets every line that this DLL reports, also the repeated ones.
-void observeReports(void (*observer)(const char* line) noexcept) noexcept;
-
 /// Reports the exception that is being handled, and returns its HRESULT.
-HRESULT reportException(const char* call) noexcept;
+HRESULT reportException(Site site) noexcept;
 
-/// Runs the body of a COM method, which returns an HRESULT or nothing, and lets no exception out.
-template <class Body>
-HRESULT guard(const Body& body, const char* call = __builtin_FUNCTION()) noexcept {
+/// Runs a body that returns an HRESULT or nothing, and lets no exception out. `locate` gives the Site, only if one is
+/// needed. The floating-point mode stays the program's, so this alone is for the frequent calls that use no floats.
+template <class Body, class Locate>
+HRESULT attempt(const Body& body, const Locate& locate) noexcept {
     try {
         if constexpr (std::is_void_v<decltype(body())>) {
             body();
@@ -59,8 +79,20 @@ HRESULT guard(const Body& body, const char* call = __builtin_FUNCTION()) noexcep
             return body();
         }
     } catch (const std::exception&) {
-        return reportException(call);
+        return reportException(locate());
     }
+}
+
+/// Runs the body of a COM method, as `attempt` does, in the default floating-point mode.
+template <class Body>
+HRESULT guard(const Body& body, const Site& site) noexcept {
+    const DefaultFloats floats;
+    return attempt(body, [&] { return site; });
+}
+
+template <class Body>
+HRESULT guard(const Body& body, const char* call = __builtin_FUNCTION()) noexcept {
+    return guard(body, Site{call});
 }
 
 } // namespace weft

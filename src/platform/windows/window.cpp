@@ -21,6 +21,11 @@ void changeStyle(HWND window, int which, LONG bits, LONG values) {
 
 } // namespace
 
+bool hasWindowSystem() {
+    HWND window = CreateWindowExW(0, L"static", L"", WS_POPUP, 0, 0, 1, 1, nullptr, nullptr, nullptr, nullptr);
+    return window && DestroyWindow(window);
+}
+
 Size clientSize(HWND window) {
     RECT area{};
     GetClientRect(window, &area);

@@ -12,6 +12,9 @@ struct Size {
     bool operator==(const Size&) const = default;
 };
 
+/// False where no window can be made, as under Wine with no display.
+bool hasWindowSystem();
+
 /// Empty for a window that is gone.
 Size clientSize(HWND window);
 void resizeClientArea(HWND window, Size size);
