@@ -6,3 +6,24 @@ target_link_libraries(weft_api_tests PRIVATE weft_test_support weft_catch_main -
 target_compile_options(weft_api_tests PRIVATE -O0)
 add_dependencies(weft_api_tests d3d9 d3d11 dxgi)
 add_test(NAME api COMMAND weft_api_tests)
+
+# The same objects, linked to a heap with guard pages, beside a copy of the tests.
+set(guarded ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/guarded)
+add_library(weft_guard_heap OBJECT guard_heap/guard_heap.cpp)
+add_custom_target(weft_guarded_tests ALL COMMAND ${CMAKE_COMMAND} -E copy_if_different $<TARGET_FILE:weft_api_tests> ${guarded})
+foreach(dll d3d9 d3d11 dxgi)
+    add_library(${dll}_guarded SHARED $<TARGET_OBJECTS:${dll}> ${PROJECT_SOURCE_DIR}/src/${dll}/${dll}.def)
+    set_target_properties(${dll}_guarded PROPERTIES OUTPUT_NAME ${dll} RUNTIME_OUTPUT_DIRECTORY ${guarded})
+    target_link_libraries(${dll}_guarded PRIVATE weft_guard_heap weft_dxgi)
+    target_link_options(${dll}_guarded PRIVATE
+                        LINKER:--enable-stdcall-fixup,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free)
+    add_dependencies(weft_guarded_tests ${dll}_guarded)
+endforeach()
+
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+    add_test(NAME api_wine_dxgi COMMAND weft_api_tests [any-dxgi])
+    set_tests_properties(api_wine_dxgi PROPERTIES ENVIRONMENT WINEDLLOVERRIDES=dxgi=b)
+    add_test(NAME api_no_display COMMAND weft_api_tests [no-display])
+    set_tests_properties(api_no_display PROPERTIES ENVIRONMENT DISPLAY=none)
+endif()
+add_test(NAME api_guarded COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} ${guarded}/weft_api_tests.exe ~[.],[guarded])

@@ -100,6 +100,7 @@ TEST_CASE("A device that loses work is removed, and says so everywhere", "[defer
     succeed(gpu.device->RegisterDeviceRemovedEvent(removal, &cookie));
     gpu.context->End(event.Get());
 
+    gpu.draw(gpu.context.Get(), kRed); // With nothing to wait for, the update would need no copy.
     update.record(gpu.context.Get());
     CHECK(WaitForSingleObject(removal, 0) == WAIT_OBJECT_0);
     CHECK(gpu.device->GetDeviceRemovedReason() == E_OUTOFMEMORY);

@@ -24,8 +24,10 @@ bool isNear(D3DCOLOR a, D3DCOLOR b, int tolerance) {
     return true;
 }
 
-Gpu::Gpu(DWORD behavior)
-    : window_(CreateWindowW(L"static", L"Weft", WS_POPUP, 0, 0, kSize, kSize, nullptr, nullptr, nullptr, nullptr)) {
+Gpu::Gpu(DWORD behavior, HWND window)
+    : ownsWindow_(!window), window_(window ? window
+                                           : CreateWindowW(L"static", L"Weft", WS_POPUP, 0, 0, kSize, kSize, nullptr,
+                                                           nullptr, nullptr, nullptr)) {
     ComPtr<IDirect3D9> direct3d;
     direct3d.Attach(Direct3DCreate9(D3D_SDK_VERSION));
     REQUIRE(direct3d.Get());
@@ -40,7 +42,7 @@ Gpu::Gpu(DWORD behavior)
 
 Gpu::~Gpu() {
     CHECK(device_.Reset() == 0);
-    DestroyWindow(window_);
+    if (ownsWindow_) DestroyWindow(window_);
 }
 
 D3DPRESENT_PARAMETERS Gpu::parameters() const {

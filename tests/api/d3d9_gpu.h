@@ -38,7 +38,8 @@ class Gpu {
 public:
     static constexpr UINT kSize = 32;
 
-    explicit Gpu(DWORD behavior = D3DCREATE_HARDWARE_VERTEXPROCESSING);
+    /// Without a window, it makes one.
+    explicit Gpu(DWORD behavior = D3DCREATE_HARDWARE_VERTEXPROCESSING, HWND window = nullptr);
     ~Gpu();
     Gpu(const Gpu&) = delete;
     Gpu& operator=(const Gpu&) = delete;
@@ -57,6 +58,7 @@ public:
     [[nodiscard]] D3DCOLOR pixel(UINT x = kSize / 2, UINT y = kSize / 2, IDirect3DSurface9* surface = nullptr) const;
 
 private:
+    bool ownsWindow_;
     HWND window_;
     ComPtr<IDirect3DDevice9> device_;
 };

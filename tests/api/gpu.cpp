@@ -1,5 +1,6 @@
 #include "api/gpu.h"
 
+#include "platform/windows/default_floats.h"
 #include "support/assembler.h"
 
 #include <algorithm>
@@ -23,6 +24,12 @@ constexpr std::string_view kFlat = R"(ps_4_0
     dcl_output o0.xyzw
     mov o0, cb0[0]
     ret)";
+
+/// The assembler reads numbers, which some cases' floating-point modes would trap or round.
+std::vector<std::byte> assembled(std::string_view listing) {
+    const DefaultFloats floats;
+    return assemble(listing);
+}
 
 } // namespace
 
@@ -52,7 +59,7 @@ Gpu::Gpu(D3D_FEATURE_LEVEL level, UINT flags) {
     target = texture(textureDesc(D3D11_BIND_RENDER_TARGET | D3D11_BIND_SHADER_RESOURCE));
     view = targetView(target.Get());
     if (level < D3D_FEATURE_LEVEL_10_0) return;
-    const std::vector<std::byte> code = assemble(kCover);
+    const std::vector<std::byte> code = assembled(kCover);
     succeed(device->CreateVertexShader(code.data(), code.size(), nullptr, &cover_));
     flat_ = pixelShader(kFlat);
 }
@@ -102,7 +109,7 @@ ComPtr<ID3D11Query> Gpu::query(D3D11_QUERY kind) const {
 }
 
 ComPtr<ID3D11PixelShader> Gpu::pixelShader(std::string_view listing) const {
-    const std::vector<std::byte> code = assemble(listing);
+    const std::vector<std::byte> code = assembled(listing);
     ComPtr<ID3D11PixelShader> made;
     succeed(device->CreatePixelShader(code.data(), code.size(), nullptr, &made));
     return made;

@@ -1,32 +1,15 @@
-#include "api/gpu.h"
+#include "api/window.h"
 
 #include <dxgi1_4.h>
 
 namespace weft::test {
 namespace {
 
-constexpr LONG kWindowSize = 64;
-
 class Presenting : public Gpu {
 public:
-    Presenting()
-        : window_(CreateWindowExW(WS_EX_TOPMOST, L"static", L"", WS_POPUP, 0, 0, kWindowSize, kWindowSize, nullptr,
-                                  nullptr, nullptr, nullptr)) {
-        // Wine waits for a window manager to let go of an active window, and there may be none.
-        ShowWindow(window_, SW_SHOWNOACTIVATE);
-        handleMessages();
-    }
-    ~Presenting() {
-        chain.Reset();
-        DestroyWindow(window_);
-    }
-
     HRESULT create(const DXGI_SWAP_CHAIN_DESC1& desc) {
-        ComPtr<IDXGIAdapter> adapter;
-        ComPtr<IDXGIFactory2> factory;
-        succeed(as<IDXGIDevice>(device)->GetAdapter(&adapter));
-        succeed(adapter->GetParent(IID_PPV_ARGS(&factory)));
-        return factory->CreateSwapChainForHwnd(device.Get(), window_, &desc, nullptr, nullptr, &chain);
+        return factoryOf(device.Get())
+            ->CreateSwapChainForHwnd(device.Get(), window.handle, &desc, nullptr, nullptr, &chain);
     }
 
     [[nodiscard]] ComPtr<ID3D11Texture2D> backBuffer(UINT index = 0) const {
@@ -35,46 +18,17 @@ public:
         return buffer;
     }
 
-    void present(const Color& color) {
-        context->ClearRenderTargetView(targetView(backBuffer().Get()).Get(), color.data());
-        succeed(chain->Present(0, 0));
-    }
-
-    static void handleMessages() {
-        for (MSG message; PeekMessageW(&message, nullptr, 0, 0, PM_REMOVE);) DispatchMessageW(&message);
-    }
-
-    /// Returns the window's width afterwards.
-    LONG pressAltEnter() {
-        PostMessageW(window_, WM_SYSKEYDOWN, VK_RETURN, MAKELPARAM(1, KF_ALTDOWN));
-        handleMessages();
-        RECT area{};
-        GetClientRect(window_, &area);
-        return area.right;
-    }
+    void present(const Color& color) { presentColor(chain.Get(), color); }
 
     /// Releasing the swap chain waits for its frames.
     COLORREF lastShown() {
         chain.Reset();
-        HDC dc = GetDC(window_);
-        const COLORREF color = GetPixel(dc, kWindowSize - 1, kWindowSize - 1);
-        ReleaseDC(window_, dc);
-        return color;
+        return window.color();
     }
 
+    Window window;
     ComPtr<IDXGISwapChain1> chain;
-
-private:
-    HWND window_;
 };
-
-DXGI_SWAP_CHAIN_DESC1 chainDesc(DXGI_SWAP_EFFECT effect, DXGI_FORMAT format = DXGI_FORMAT_R8G8B8A8_UNORM) {
-    return {.Format = format,
-            .SampleDesc = {1, 0},
-            .BufferUsage = DXGI_USAGE_RENDER_TARGET_OUTPUT,
-            .BufferCount = 2,
-            .SwapEffect = effect};
-}
 
 } // namespace
 
@@ -178,7 +132,7 @@ TEST_CASE_METHOD(Presenting, "DO_NOT_WAIT turns a frame down only if the display
 TEST_CASE_METHOD(Presenting, "Alt+Enter goes to fullscreen and back", "[swap]") {
     succeed(create(chainDesc(DXGI_SWAP_EFFECT_FLIP_DISCARD)));
     for (const BOOL expected : {TRUE, FALSE}) {
-        CHECK(pressAltEnter() == (expected ? GetSystemMetrics(SM_CXSCREEN) : kWindowSize));
+        CHECK(window.pressAltEnter() == (expected ? GetSystemMetrics(SM_CXSCREEN) : Window::kSize));
         BOOL fullscreen = FALSE;
         succeed(chain->GetFullscreenState(&fullscreen, nullptr));
         CHECK(fullscreen == expected);
