@@ -98,7 +98,7 @@ uint64_t Pass::expectedBytes() {
 }
 
 bool Pass::measure() {
-    while (expectedBytes() > kMostBytes || pending_.amplified > kMostBytesAtRisk) {
+    while (expectedBytes() > kMostBytes || pending_.amplified > kMostBytesAtRisk || pending_.plain > kMostUnmeasured) {
         // With half the room surely used, what is left is not worth waiting for each chunk.
         const bool halfUsed = measuredBytes_ + pending_.plain + memory().size() > kMostBytes / 2;
         if (!oldestPending_ || (halfUsed && expectedBytes() > kMostBytes)) return true;

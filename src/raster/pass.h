@@ -44,7 +44,9 @@ public:
     void add(const Piece& piece);
     /// Whether its geometry may take as much memory as a pass should. It may wait for some of it to find out.
     [[nodiscard]] bool isFull() {
-        return (pending_.amplified > 0 || measuredBytes_ + pending_.plain + memory().size() > kMostBytes) && measure();
+        const bool surelyFits = pending_.amplified == 0 && pending_.plain <= kMostUnmeasured &&
+                                measuredBytes_ + pending_.plain + memory().size() <= kMostBytes;
+        return !surelyFits && measure();
     }
 
     void finishGeometry() noexcept;
@@ -52,6 +54,9 @@ public:
     void submit() noexcept;
 
 private:
+    /// An estimate misses the further tiles of large triangles, so where address space is short it is checked early.
+    static constexpr uint64_t kMostUnmeasured = sizeof(void*) == 8 ? kMostBytes : uint64_t{12} << 20;
+
     /// The most that some geometry could take, by whether it goes through Stages.
     struct Bytes {
         uint64_t plain = 0;
