@@ -10,7 +10,7 @@ namespace {
 
 using namespace jit;
 
-constexpr uint32_t largest(uint32_t width) { return ~0U >> (32 - width); }
+constexpr uint32_t largest(uint32_t width) { return static_cast<uint32_t>((uint64_t{1} << width) - 1); }
 
 Float linearToSrgb(Float value) {
     const Float curve =
