@@ -16,7 +16,7 @@ struct Wide {
     uint64_t high = 0;
     uint64_t low = 0;
 
-    auto operator<=>(const Wide&) const = default;
+    auto operator<=>(const Wide&) const = default; // NOLINT(modernize-use-nullptr): it sees a 0 here.
     Wide operator+(const Wide& other) const { return {high + other.high + (low + other.low < low), low + other.low}; }
     Wide operator-(const Wide& other) const { return {high - other.high - (low < other.low), low - other.low}; }
     [[nodiscard]] int width() const { return high ? 128 - std::countl_zero(high) : 64 - std::countl_zero(low); }
