@@ -316,9 +316,11 @@ private:
         if (texture_.axes() == 2 && !texture_.key().mipmapped && !key_.anisotropic && !isUniform(across.weight)) {
             // Interfaces and post-processing mostly sample such textures at the centres of their texels.
             const Merged result(builder_);
+            // Made before the branch, which lets its loads start early.
+            const Int left = level.offset + layerOffset_ + across.index[0] * level.pitch[0];
+            const std::array rows{left + down.index[0] * level.pitch[1], left + down.index[1] * level.pitch[1]};
             const auto firstCorner = [&] {
-                const Int offset = across.index[0] * level.pitch[0] + down.index[0] * level.pitch[1];
-                const Int4 words = texture_.fetch(level.offset + layerOffset_ + offset);
+                const Int4 words = texture_.fetch(rows[0]);
                 result.set(filter_.single(withBorder(across.inside[0] & down.inside[0], words)));
             };
             builder_.either(
