@@ -98,7 +98,7 @@ std::array<Int, 2> linearHalves(Int word) {
         };
         const Int past = subSaturated16(high, halves(2738, 0xffff));
         Int bend = sub16(0x76807680, mulHigh16(past, 0x1ab21ab2));
-        bend = add16(0x934b934b, mulHigh16(past, bend));
+        bend = add16(0x934c934c, mulHigh16(past, bend));
         return add16(mulHigh16(high, halves(4680, 0xffff)), mulHigh16(past, mulHigh16(past, bend)));
     };
     return {linear((word & 0x00ff00ff) << 8, false), linear(word & 0xff00ff00, true)};

@@ -1,5 +1,6 @@
 #include "raster/pixel_environment.h"
 
+#include "jit/maths.h"
 #include "raster/outline.h"
 
 #include <algorithm>
@@ -56,15 +57,17 @@ PixelEnvironment::PixelEnvironment(Builder& builder, const BoundShader& shader, 
     : StageEnvironment(builder, shader, builder.load<Pointer>(builder.argument(0) + offsetof(Draw, pixelSlots)),
                        key.rasterizerSamples()),
       key_(key), parameters_(parameters), pixels_(pixels), sample_(sample), varyings_(findVaryings(program())) {
-    // Made here, so that they serve every branch of the shader.
-    static_cast<void>(pixels.triangles.weights(pixels.centre, true));
+    // Made here, so that they serve every branch of the shader, and each read costs the compiler nothing.
+    for (uint32_t i = 0; i < inputs_.size(); ++i) {
+        const shader::IoRegister& declared = program().inputs[i / 4];
+        if (declared.mask >> i % 4 & 1) inputs_[i] = inputAt(i / 4, i % 4, placeFor(declared.interpolation));
+    }
 }
 
 Int PixelEnvironment::input(shader::File file, Int /*vertex*/, uint32_t reg, uint32_t component) {
     if (file == shader::File::InputCoverage) return inputCoverage();
     if (file == shader::File::PrimitiveId) return pixels_.triangles.primitiveWord(offsetof(Primitive, id));
-    return file == shader::File::Input ? inputAt(reg, component, placeFor(program().inputs[reg].interpolation))
-                                       : Int(0);
+    return file == shader::File::Input ? inputs_[reg * 4 + component] : Int(0);
 }
 
 void PixelEnvironment::execute(const shader::Instruction& instruction, Machine& machine) {
@@ -99,6 +102,15 @@ Mask PixelEnvironment::frontFacing() { return pixels_.triangles.primitiveWord(of
 
 Float PixelEnvironment::depthAt(const Place& place) {
     return pixels_.triangles.depth(place, key_.formats.depth, parameters_);
+}
+
+Neighbours PixelEnvironment::neighboursAt(const Int4& coordinates) {
+    // Equal expressions are one node, so this finds the loads at the pixel's own position.
+    const auto isOwn = [&](size_t axis) {
+        const Float centre = pixels_.centre[axis];
+        return coordinates[axis].isSame(toSigned(centre)) || coordinates[axis].isSame(toUnsigned(centre));
+    };
+    return isOwn(0) && isOwn(1) ? Neighbours::InPairs : Neighbours::Anywhere;
 }
 
 Place PixelEnvironment::evaluatedPlace(const shader::Instruction& instruction, Machine& machine) {

@@ -36,6 +36,7 @@ public:
     jit::Float depthAt(const Place& place);
 
 private:
+    Neighbours neighboursAt(const jit::Int4& coordinates) override;
     Place evaluatedPlace(const shader::Instruction& instruction, shader::Machine& machine);
     jit::Mask coversSample(uint32_t sample);
     jit::Int inputCoverage();
@@ -48,6 +49,7 @@ private:
     const PixelVector& pixels_;
     std::optional<jit::Scalar> sample_;
     VaryingLayout varyings_;
+    std::array<jit::Int, size_t{shader::kIoRegisters} * 4> inputs_;
 };
 
 } // namespace weft::raster

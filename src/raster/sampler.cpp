@@ -209,6 +209,17 @@ private:
         return selectWords(inside, words, pack(texture_.format(), color));
     }
 
+    /// For where a texel is likely to map to a pixel.
+    Int4 fetchMostlyInPairs(Int offsets) {
+        if (!perQuad_ || request_.packer || !texture_.gainsFromPairs()) return texture_.fetch(offsets);
+        const Int steps = builder_.table([&](uint32_t lane) { return lane % 2 * texture_.format().bytes; });
+        const Merged words(builder_);
+        builder_.either(
+            all(offsets == shuffle(offsets, 0, 0, 2, 2) + steps), [&] { words.set(texture_.fetchInPairs(offsets)); },
+            [&] { words.set(texture_.fetch(offsets)); });
+        return words.get();
+    }
+
     Int4 nearest(const Texture::Level& level, const Vector3& position) {
         Int offset = level.offset + layerOffset_;
         Mask inside = true;
@@ -217,7 +228,7 @@ private:
             offset = offset + found.index[0] * level.pitch[axis];
             inside = inside & found.inside[0];
         }
-        return withBorder(inside, texture_.fetch(offset));
+        return withBorder(inside, texture_.key().mipmapped ? texture_.fetch(offset) : fetchMostlyInPairs(offset));
     }
 
     Corners fetchCorners(const Texture::Level& level, Int base, Mask inside, const Taps& across, const Taps& down) {
@@ -320,8 +331,7 @@ private:
             const Int left = level.offset + layerOffset_ + across.index[0] * level.pitch[0];
             const std::array rows{left + down.index[0] * level.pitch[1], left + down.index[1] * level.pitch[1]};
             const auto firstCorner = [&] {
-                const Int4 words = texture_.fetch(rows[0]);
-                result.set(filter_.single(withBorder(across.inside[0] & down.inside[0], words)));
+                result.set(filter_.single(withBorder(across.inside[0] & down.inside[0], fetchMostlyInPairs(rows[0]))));
             };
             builder_.either(
                 any((across.weight | down.weight) > 0), [&] { result.set(slice(0)); }, firstCorner);

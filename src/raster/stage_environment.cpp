@@ -189,6 +189,10 @@ Int4 StageEnvironment::filtered(const Instruction& instruction, Machine& machine
     return sample(source, bound, request);
 }
 
+Neighbours StageEnvironment::neighboursAt(const Int4& /*coordinates*/) {
+    return program().stage == shader::Stage::Compute ? Neighbours::MayBeInRow : Neighbours::Anywhere;
+}
+
 Int4 StageEnvironment::unfiltered(const Instruction& instruction, Machine& machine, const Texture& source) {
     switch (instruction.opcode) {
     case Opcode::Ld:
@@ -196,8 +200,12 @@ Int4 StageEnvironment::unfiltered(const Instruction& instruction, Machine& machi
         Int4 coordinates = machine.read(instruction, 1);
         for (uint32_t axis = 0; axis < source.axes(); ++axis)
             coordinates[axis] = coordinates[axis] + instruction.texelOffset[axis];
-        if (instruction.opcode == Opcode::LdMs) return source.load(coordinates, 0, machine.readScalar(instruction, 3));
-        return source.load(coordinates, coordinates[3], 0, program().stage == shader::Stage::Compute);
+        const bool multisampled = instruction.opcode == Opcode::LdMs;
+        const Int level = multisampled ? Int(0) : coordinates[3];
+        const Int sample = multisampled ? machine.readScalar(instruction, 3) : Int(0);
+        const bool onePlane = isUniform(level) && isUniform(sample) &&
+                              (!source.isArray() || isUniform(coordinates[source.axes()])) && source.axes() < 3;
+        return source.load(coordinates, level, sample, onePlane ? neighboursAt(coordinates) : Neighbours::Anywhere);
     }
     case Opcode::Resinfo: return describeSize(instruction, source, source.size(machine.readScalar(instruction, 1)));
     case Opcode::Bufinfo: {

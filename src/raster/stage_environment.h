@@ -34,6 +34,9 @@ private:
     /// Where the registers of shared memory lie one after another, in the one stage that has them.
     virtual jit::Pointer sharedMemory() { return {}; }
 
+    /// What is known of the texels at these coordinates, within one level and layer.
+    virtual Neighbours neighboursAt(const jit::Int4& coordinates);
+
     [[nodiscard]] const shader::Usage& usage() const { return shader_.code->usage; }
     [[nodiscard]] jit::Pointer slotAt(size_t position) const { return slots_ + position * sizeof(Slot); }
     [[nodiscard]] const shader::ResourceDeclaration& declarationOf(const shader::Operand& operand) const;

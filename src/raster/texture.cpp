@@ -71,6 +71,16 @@ std::array<Int4, 2> Texture::fetchPair(Int offsets) const {
     return {Int4{words[0]}, Int4{bytes == 4 ? words[1] : words[0] >> bytes * 8}};
 }
 
+Int4 Texture::fetchInPairs(Int offsets) const {
+    if (!gainsFromPairs() || isUniform(offsets)) return fetch(offsets);
+    const auto from = [&](uint32_t first) {
+        return builder_.loadQuads(
+            [&](uint32_t quad) { return data_ + -TextureDescriptor::kBias + lane(offsets, quad * 4 + first); });
+    };
+    if (format().bytes == 4) return {shuffle(from(0), from(2), 0, 1, 0, 1)};
+    return {shuffle(from(0), from(2), 0, 2, 0, 2), shuffle(from(0), from(2), 1, 3, 1, 3)};
+}
+
 std::pair<Int, Mask> Texture::locate(const Int4& coordinates, Int levelIndex, Int sample) const {
     Mask inside = true;
     Int offset = TextureDescriptor::kBias;
@@ -95,9 +105,10 @@ std::pair<Int, Mask> Texture::locate(const Int4& coordinates, Int levelIndex, In
     return {offset, inside};
 }
 
-Int4 Texture::load(const Int4& coordinates, Int levelIndex, Int sample, bool mayBeAdjacent, Memory memory) const {
+Int4 Texture::load(const Int4& coordinates, Int levelIndex, Int sample, Neighbours neighbours, Memory memory) const {
     const auto [offset, inside] = locate(coordinates, levelIndex, sample);
-    Int4 words = loadEach({data_ + -TextureDescriptor::kBias, offset, mayBeAdjacent}, wordsOf(format()), memory);
+    const Places places{data_ + -TextureDescriptor::kBias, offset, neighbours == Neighbours::MayBeInRow};
+    Int4 words = neighbours == Neighbours::InPairs ? fetchInPairs(offset) : loadEach(places, wordsOf(format()), memory);
     for (Int& word : words) word = select(inside, word, 0);
     return unpack(format(), words);
 }

@@ -9,6 +9,13 @@ namespace weft::raster {
 
 using shader::Dimension;
 
+/// How the texels of a quad's lanes lie to each other.
+enum class Neighbours : uint8_t {
+    Anywhere,
+    MayBeInRow, ///< All four are likely to follow one another.
+    InPairs,    ///< Each odd lane's follows the one before, unless it is out of bounds.
+};
+
 /// Generates the addressing and the unfiltered loads of one bound view.
 class Texture {
 public:
@@ -50,11 +57,16 @@ public:
     [[nodiscard]] jit::Int4 fetch(jit::Int offsets) const;
     [[nodiscard]] std::array<jit::Int4, 2> fetchPair(jit::Int offsets) const;
 
+    /// Like `fetch`, for Neighbours::InPairs.
+    [[nodiscard]] jit::Int4 fetchInPairs(jit::Int offsets) const;
+    [[nodiscard]] bool gainsFromPairs() const { return format().bytes == 4 || format().bytes == 8; }
+
     /// The offset of the texel at integer coordinates, and whether there is one. If not, the offset is still safe.
     [[nodiscard]] std::pair<jit::Int, jit::Mask> locate(const jit::Int4& coordinates, jit::Int levelIndex,
                                                         jit::Int sample) const;
     [[nodiscard]] jit::Int4 load(const jit::Int4& coordinates, jit::Int levelIndex, jit::Int sample,
-                                 bool mayBeAdjacent = false, jit::Memory memory = jit::Memory::Invariant) const;
+                                 Neighbours neighbours = Neighbours::Anywhere,
+                                 jit::Memory memory = jit::Memory::Invariant) const;
     /// Width, height, depth or layers, and levels.
     [[nodiscard]] jit::Int4 size(jit::Int levelIndex) const;
 

@@ -51,7 +51,9 @@ bool RandomAccess::handles(Opcode opcode) { return opcode >= Opcode::LdUavTyped 
 
 Int4 RandomAccess::execute(const Instruction& instruction, Mask enabled) {
     switch (instruction.opcode) {
-    case Opcode::LdUavTyped: return view_->load(machine_.read(instruction, 1), 0, 0, inCompute_, memory_);
+    case Opcode::LdUavTyped:
+        return view_->load(machine_.read(instruction, 1), 0, 0,
+                           inCompute_ ? Neighbours::MayBeInRow : Neighbours::Anywhere, memory_);
     case Opcode::StoreUavTyped: storeTexel(instruction, enabled); return {};
     case Opcode::LdRaw:
     case Opcode::LdStructured: return loadWords(instruction);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <random>
 
 using namespace weft;
@@ -194,4 +195,32 @@ TEST_CASE("sRGB texels are made linear before they are filtered, and alpha is le
         CHECK(std::abs(sampled[i][3] * 255 - code / 2) < 0.51);
     }
     CHECK(sampled.back() == Color{1, 1, 1, 1});
+}
+
+TEST_CASE("a pixel reads the texel at its own place, or nothing past the texture's edge") {
+    const Format format = GENERATE(Format::R32_FLOAT, Format::R32G32_FLOAT);
+    const bool linear = GENERATE(false, true);
+    const std::string instruction = GENERATE("ftoi r0.xy, v0.xyxx  mov r0.zw, l(0, 0, 0, 0)  ld o0, r0, t0",
+                                             "mul r0.xy, v0.xyxx, l(0.03125, 0.125, 0, 0)  sample o0, r0, t0, s0");
+    const uint32_t width = instruction.starts_with("mul") ? 32 : 31;
+    CAPTURE(format, linear, instruction);
+    const uint32_t channels = format::info(format).bytes / 4;
+    std::vector<float> texels(size_t{width} * 8 * channels);
+    std::iota(texels.begin(), texels.end(), 1.0F);
+    Rig rig;
+    const auto target = Rig::texture({.format = format, .width = 37, .height = 11});
+    Rig::prepare(*rig, target.get());
+    Rig::setPixelShader(*rig,
+                        R"(ps_4_0  dcl_sampler s0, mode_default  dcl_resource_texture2d (float,float,float,float) t0
+        dcl_input_ps_siv linear noperspective v0.xy, position  dcl_output o0.xyzw  dcl_temps 1 )" +
+                            instruction + " ret");
+    rig->setView(Stage::Pixel, 0, Rig::texture({.format = format, .width = width, .height = 8}, texels.data()).get());
+    const SamplerDesc sampler{
+        .minLinear = linear, .magLinear = linear, .address = {Address::Border, Address::Border}, .border = {}};
+    rig->setSampler(Stage::Pixel, 0, makeRef<Sampler>(sampler).get());
+    Rig::fill(*rig, {});
+    std::vector<float> expected(size_t{37} * 11 * channels);
+    for (size_t y = 0; y < 8; ++y)
+        std::copy_n(&texels[y * width * channels], width * channels, &expected[y * 37 * channels]);
+    CHECK(rig.read<float>(target) == expected);
 }
