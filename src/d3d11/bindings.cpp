@@ -207,7 +207,7 @@ raster::Targets toTargets(const Device& device, const TargetRange& range, Distin
     raster::Targets targets;
     uint32_t samples = 0;
     const auto accept = [&](View* view) {
-        if (!ownedBy(device, view)) return view;
+        if (!view) return view; // Windows binds another device's too, so it is the draws that are refused.
         outputs.add(view);
         const uint32_t own = view->resource().desc().samples;
         if (samples != 0 && samples != own) refuse("the targets' sample counts differ", about(view));

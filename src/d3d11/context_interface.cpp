@@ -11,6 +11,8 @@
 #include "platform/trace.h"
 #include "platform/windows/markers.h"
 
+#include <gsl/util>
+
 #include <algorithm>
 #include <bit>
 
@@ -111,6 +113,9 @@ class ContextInterface final : public Context {
         const command::ContextState& state;
         const command::ContextState* operator->() const { return &state; }
     };
+    /// With the debug layer, or once a target of another device has been bound.
+    bool checksDraws_ = debug() != nullptr;
+
     Bound bound() { return {lock().takeIfProtected(), recorder().state()}; }
 
     Resource& resourceOf(ID3D11Resource* resource) { return required(ownedBy(device(), unwrap<Resource>(resource))); }
@@ -125,10 +130,33 @@ class ContextInterface final : public Context {
         return arguments;
     }
 
+    void setOutputs(const TargetRange& targets, const UavRange& uavs, const char* name = __builtin_FUNCTION()) {
+        const auto bind = [&] {
+            const auto noteForeign = gsl::finally([&] { checksDraws_ |= foreignTarget() != nullptr; });
+            bindOutputs(*this, targets, uavs, name);
+        };
+        run(bind, {}, name);
+    }
+
+    [[nodiscard]] const View* foreignTarget() {
+        const raster::Targets& targets = recorder().state().targets;
+        const auto isForeign = [&](const raster::View* view) {
+            return view && &static_cast<const View*>(view)->device() != &device();
+        };
+        const auto* color = std::ranges::find_if(targets.colors, isForeign);
+        if (color != targets.colors.end()) return static_cast<const View*>(*color);
+        return isForeign(targets.depthStencil) ? static_cast<const View*>(targets.depthStencil) : nullptr;
+    }
+
+    void check(const raster::DrawCall& call, const char* name) {
+        if (const View* target = foreignTarget()) refuse("a target belongs to another device", about(target));
+        if (debug()) checkDraw(*this, call, {name, debug()});
+    }
+
     void draw(const raster::DrawCall& call, const char* name = __builtin_FUNCTION()) {
         const auto record = [&] {
-            if (debug()) [[unlikely]]
-                checkDraw(*this, call, {name, debug()});
+            if (checksDraws_) [[unlikely]]
+                check(call, name);
             recorder().draw(call);
         };
         runQuickly(record, {}, name);
@@ -137,7 +165,7 @@ class ContextInterface final : public Context {
     void drawIndirect(ID3D11Buffer* buffer, UINT offset, bool indexed, const char* name = __builtin_FUNCTION()) {
         const auto record = [&] {
             Resource& arguments = indirectArguments(buffer, offset, indexed ? 5 : 4);
-            if (debug()) checkDraw(*this, {.indexed = indexed}, {name, debug()});
+            if (checksDraws_) check({.indexed = indexed}, name);
             recorder().drawIndirect(arguments, offset, indexed);
         };
         runQuickly(record, {named(buffer)}, name);
@@ -235,17 +263,14 @@ public:
 
     void STDMETHODCALLTYPE OMSetRenderTargets(UINT count, ID3D11RenderTargetView* const* colors,
                                               ID3D11DepthStencilView* depthStencil) override {
-        run([&] { bindOutputs(*this, {count, colors, depthStencil}, {}, "OMSetRenderTargets"); });
+        setOutputs({count, colors, depthStencil}, {});
     }
     void STDMETHODCALLTYPE OMSetRenderTargetsAndUnorderedAccessViews(UINT count, ID3D11RenderTargetView* const* colors,
                                                                      ID3D11DepthStencilView* depthStencil,
                                                                      UINT firstUav, UINT uavCount,
                                                                      ID3D11UnorderedAccessView* const* uavs,
                                                                      const UINT* counters) override {
-        run([&] {
-            bindOutputs(*this, {count, colors, depthStencil}, {firstUav, uavCount, uavs, counters},
-                        "OMSetRenderTargetsAndUnorderedAccessViews");
-        });
+        setOutputs({count, colors, depthStencil}, {firstUav, uavCount, uavs, counters});
     }
     void STDMETHODCALLTYPE OMSetBlendState(ID3D11BlendState* state, const FLOAT factor[4], UINT sampleMask) override {
         raster::BlendBinding binding{.state = unwrap<BlendState>(state), .sampleMask = sampleMask};
@@ -320,7 +345,7 @@ public:
     }
     void STDMETHODCALLTYPE DrawAuto() override {
         run([&] {
-            if (debug()) checkDraw(*this, {}, {"DrawAuto", debug()});
+            if (checksDraws_) check({}, "DrawAuto");
             recorder().drawAuto();
         });
     }

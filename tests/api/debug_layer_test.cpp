@@ -206,6 +206,16 @@ TEST_CASE_METHOD(Debugged, "Copies that cannot be made are named", "[debug]") {
     CHECK(messages() == R"(CopyResource: the object belongs to another device ["alien"])");
 }
 
+TEST_CASE_METHOD(Debugged, "Another device's target is bound, as on Windows, and is not drawn to", "[debug]") {
+    const Gpu other;
+    context->OMSetRenderTargets(1, named(other.view, "alien").GetAddressOf(), nullptr);
+    ComPtr<ID3D11RenderTargetView> bound;
+    context->OMGetRenderTargets(1, &bound, nullptr);
+    CHECK(bound.Get() == other.view.Get());
+    CHECK(afterDraw() == R"(Draw: a target belongs to another device ["alien"])");
+    CHECK(other.shown() == 0);
+}
+
 TEST_CASE_METHOD(Debugged, "A back buffer that blocks ResizeBuffers is named", "[debug]") {
     const Window window;
     const auto chain = makeChain(device.Get(), window.handle);

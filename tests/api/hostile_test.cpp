@@ -48,7 +48,7 @@ public:
         for (size_t i = 0; i < words.size(); ++i) words[i] = i % 8 < 2 ? below(12) : about(12);
         arguments_ =
             gpu.buffer({sizeof(words), D3D11_USAGE_DEFAULT, 0, 0, D3D11_RESOURCE_MISC_DRAWINDIRECT_ARGS}, &words);
-        targets_.push_back(gpu.view);
+        targets_ = {gpu.view, other_.view};
         resources_.push_back(other_.target);
     }
 

@@ -34,13 +34,17 @@ HRESULT PrivateData::get(REFGUID key, UINT* size, void* data) const noexcept {
     return S_OK;
 }
 
+// These call the program's AddRef and Release, which on Windows run in its own floating-point mode.
+
 HRESULT PrivateData::set(REFGUID key, UINT size, const void* data) noexcept {
-    return guard([&] { return replace(key, data, size, nullptr) || data ? S_OK : S_FALSE; }, "SetPrivateData");
+    return attempt([&] { return replace(key, data, size, nullptr) || data ? S_OK : S_FALSE; },
+                   [] { return Site{"SetPrivateData"}; });
 }
 
 HRESULT PrivateData::setInterface(REFGUID key, const IUnknown* object) noexcept {
     auto* counted = const_cast<IUnknown*>(object); // NOLINT(*-const-cast): Direct3D declares it const, and counts it.
-    return guard([&] { replace(key, &counted, sizeof(void*), counted); }, "SetPrivateDataInterface");
+    return attempt([&] { replace(key, &counted, sizeof(void*), counted); },
+                   [] { return Site{"SetPrivateDataInterface"}; });
 }
 
 std::string PrivateData::debugName() const {
