@@ -165,7 +165,7 @@ TEST_CASE("Direct3D 11 survives the failure of each allocation of a scene with e
     });
 }
 
-TEST_CASE("Direct3D 9 survives the failure of each allocation, and the device goes on", "[.guarded][d3d9]") {
+TEST_CASE("Direct3D 9 survives the failure of each allocation, and the device goes on", "[.guarded]") {
     using namespace tokens;
     Sweep sweep("d3d9.dll");
     std::optional<d3d9::Gpu> current(std::in_place);
