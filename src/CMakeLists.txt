@@ -15,6 +15,7 @@ target_sources(weft_core PRIVATE $<TARGET_OBJECTS:weft_settings_file>)
 
 if(WIN32)
     add_subdirectory(platform/windows)
+    add_subdirectory(inspect)
     add_subdirectory(dxgi)
     add_subdirectory(d3d11)
     add_subdirectory(d3d9)

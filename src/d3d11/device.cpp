@@ -8,7 +8,8 @@ namespace weft::d3d11 {
 Device::Device(D3D_FEATURE_LEVEL level, UINT flags, const Settings& settings)
     : Extensible(nullptr),
       debug_((flags & D3D11_CREATE_DEVICE_DEBUG) || DebugLayer::isForcedBy(settings) ? makeDebugLayer() : nullptr),
-      level_(level), queue_(settings), immediate_(makeContext(*this, &queue_)) {}
+      level_(level), queue_(settings), immediate_(makeContext(*this, &queue_)),
+      inspector_(inspect::Inspector::make(settings, queue_, immediate_->recorder())) {}
 
 Device::~Device() = default;
 

@@ -2,6 +2,7 @@
 
 #include "command/queue.h"
 #include "d3d11/extension.h"
+#include "inspect/inspector.h"
 #include "platform/windows/handle.h"
 #include "platform/windows/task_thread.h"
 
@@ -28,6 +29,8 @@ public:
 
     command::Queue& queue() { return queue_; }
     Context& immediate() { return *immediate_; }
+    /// Null unless the settings ask for one.
+    inspect::Inspector* inspector() { return inspector_.get(); }
 
     /// Null unless the debug layer is on.
     [[nodiscard]] DebugLayer* debug() const { return debug_.get(); }
@@ -61,6 +64,7 @@ private:
     command::Queue queue_;
     TaskThread notifier_;
     Ref<Context> immediate_;
+    std::unique_ptr<inspect::Inspector> inspector_;
 };
 
 Ref<Device> makeDevice(IDXGIAdapter& adapter, D3D_FEATURE_LEVEL level, UINT flags);

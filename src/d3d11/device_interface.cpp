@@ -11,6 +11,7 @@
 #include "d3d11/shader.h"
 #include "d3d11/sharing.h"
 #include "d3d11/states.h"
+#include "d3d11/statistics.h"
 #include "d3d11/swap_buffers.h"
 #include "d3d11/view.h"
 
@@ -93,6 +94,7 @@ public:
         addDxgiInterface(*this, adapter);
         addSwapInterface(*this);
         extensions().add<Multithread>(this, immediate().lock());
+        extensions().add<Statistics>(*this);
         if (debug()) addDebugInterfaces(*this);
     }
 

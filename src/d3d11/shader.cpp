@@ -1,6 +1,7 @@
 #include "d3d11/shader.h"
 
 #include "d3d11/bytecode.h"
+#include "inspect/shader_dump.h"
 #include "shader/dxbc_container.h"
 
 namespace weft::d3d11 {
@@ -17,6 +18,7 @@ D3D_FEATURE_LEVEL levelNeededBy(const shader::Program& program) {
 shader::Program parse(gsl::span<const std::byte> bytecode, D3D_FEATURE_LEVEL level) {
     shader::Program program = parsed([&] { return shader::parseDxbc(bytecode); });
     require(level >= levelNeededBy(program), "the shader's model is above the feature level");
+    inspect::dumpShader(bytecode);
     return program;
 }
 

@@ -143,8 +143,6 @@ private:
 
     /// Records the conversion of the buffer for the window, and says in `frame` how to draw the result.
     Ref<Image> convert(Recorder& recorder, Presenter::Frame& frame) {
-        if (desc_.SampleDesc.Count > 1)
-            recorder.resolve(source_->resource(), 0, *buffers_[0], 0, toFormat(desc_.Format));
         // GDI stretches without filtering, so it is left only the rare case of a part of the buffer.
         const bool whole = frame.source == size();
         if (whole) frame.source = frame.target;
@@ -179,7 +177,13 @@ private:
         Ref<Image> image;
         {
             const Unpredicated unpredicated(recorder);
+            if (desc_.SampleDesc.Count > 1)
+                recorder.resolve(source_->resource(), 0, *buffers_[0], 0, toFormat(desc_.Format));
             if (!frame.target.empty()) image = convert(recorder, frame);
+            if (inspect::Inspector* inspector = device_->inspector()) {
+                inspector->present(*source_);
+                if (image) inspector->decorate(image->view->resource());
+            }
             if (!(request.flags & DXGI_PRESENT_DO_NOT_SEQUENCE)) rotate(recorder);
         }
         if (desc_.SwapEffect >= DXGI_SWAP_EFFECT_FLIP_SEQUENTIAL) unbindAsOutput(recorder, *buffers_[0]);

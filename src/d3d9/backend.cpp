@@ -31,7 +31,8 @@ Backend::Backend(IDirect3DDevice9Ex& owner, const RefCounted& core, DWORD behavi
                  const Settings& settings)
     : device(owner), debug(DebugLayer::isForcedBy(settings) ? std::make_unique<DebugLayer>(kKinds) : nullptr),
       extended(isExtended), softwareOnly(behavior & D3DCREATE_SOFTWARE_VERTEXPROCESSING), core_(core),
-      multithreaded_(behavior & D3DCREATE_MULTITHREADED), queue(settings), recorder(queue) {
+      multithreaded_(behavior & D3DCREATE_MULTITHREADED), queue(settings), recorder(queue),
+      inspector(inspect::Inspector::make(settings, queue, recorder)) {
     InitializeCriticalSection(&lock_);
     palette.fill({0xff, 0xff, 0xff, 0xff});
 }

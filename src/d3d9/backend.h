@@ -2,6 +2,7 @@
 
 #include "command/recorder.h"
 #include "d3d9/base.h"
+#include "inspect/inspector.h"
 
 #include <mutex>
 #include <unordered_set>
@@ -116,6 +117,7 @@ private:
 public:
     command::Queue queue;
     command::Recorder recorder;
+    const std::unique_ptr<inspect::Inspector> inspector; ///< Null unless the settings ask for one.
     /// Buffers with a shadow that were unlocked since the latest draw, which publishes them.
     std::vector<Ref<Buffer>> unlockedBuffers;
 };

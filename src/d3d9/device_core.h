@@ -2,6 +2,7 @@
 
 #include "d3d9/blitter.h"
 #include "d3d9/device.h"
+#include "d3d9/statistics.h"
 
 namespace weft::d3d9 {
 
@@ -17,6 +18,7 @@ public:
 
 protected:
     IUnknown* findInterface(REFIID iid) final {
+        if (iid == kWeftStatisticsId) return &statistics_;
         return isOneOf<IDirect3DDevice9Ex>(iid) && !backend_.extended ? nullptr : ComObject::findInterface(iid);
     }
 
@@ -46,6 +48,7 @@ protected:
     Values& values_ = state_.values;
     Pipeline pipeline_{backend_, state_};
     Blitter blitter_{backend_, pipeline_};
+    Statistics statistics_{this, backend_};
     bool inScene_ = false;
 };
 

@@ -1,5 +1,7 @@
 #include "d3d9/shader.h"
 
+#include "inspect/shader_dump.h"
+
 namespace weft::d3d9 {
 namespace {
 
@@ -25,6 +27,7 @@ Variant::Variant(shader::Program program) : shader(makeRef<raster::Shader>(std::
 ShaderSource::ShaderSource(Backend& backend, shader::Stage stage, const DWORD* tokens)
     : OnBackend(backend), parsed_(parse(tokens)), tokens_(tokens, tokens + parsed_.tokenCount) {
     ensure(parsed_.stage == stage, "the shader is for the other stage");
+    inspect::dumpShader(gsl::as_bytes(gsl::span(tokens_)));
 }
 
 HRESULT ShaderSource::getFunction(void* tokens, UINT* size) const {

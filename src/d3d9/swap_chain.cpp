@@ -114,6 +114,10 @@ void SwapChain::queueFrame(const Rect& source, const RECT* targetArea, HWND wind
         frame = makeRef<raster::Resource>(raster::ResourceDesc{
             .format = format::Format::B8G8R8X8_UNORM, .width = size.width, .height = size.height, .mappable = true});
     blitter_.stretch({frame, 0, toRect(shown)}, Region::of(backBuffer(), source), false);
+    if (const auto& inspector = backend().inspector) {
+        inspector->present(*makeRef<raster::View>(*frame, raster::ViewDesc{.format = frame->desc().format}));
+        inspector->decorate(*frame);
+    }
 
     RECT area{};
     GetClientRect(window, &area);

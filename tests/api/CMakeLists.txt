@@ -1,7 +1,7 @@
 # These use only the public interfaces, of the DLLs that lie beside the program.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(weft_api_tests ${sources})
-target_link_libraries(weft_api_tests PRIVATE weft_test_support weft_catch_main -ld3d9 -ld3d11 -ldxgi)
+target_link_libraries(weft_api_tests PRIVATE weft_test_support weft_kit weft_catch_main -ld3d9 -ld3d11 -ldxgi)
 # They spend their time in the DLLs.
 target_compile_options(weft_api_tests PRIVATE -O0)
 add_dependencies(weft_api_tests d3d9 d3d11 dxgi)
@@ -14,7 +14,7 @@ add_custom_target(weft_guarded_tests ALL COMMAND ${CMAKE_COMMAND} -E copy_if_dif
 foreach(dll d3d9 d3d11 dxgi)
     add_library(${dll}_guarded SHARED $<TARGET_OBJECTS:${dll}> ${PROJECT_SOURCE_DIR}/src/${dll}/${dll}.def)
     set_target_properties(${dll}_guarded PROPERTIES OUTPUT_NAME ${dll} RUNTIME_OUTPUT_DIRECTORY ${guarded})
-    target_link_libraries(${dll}_guarded PRIVATE weft_guard_heap weft_dxgi)
+    target_link_libraries(${dll}_guarded PRIVATE weft_guard_heap weft_dxgi weft_inspect)
     target_link_options(${dll}_guarded PRIVATE
                         LINKER:--enable-stdcall-fixup,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free)
     add_dependencies(weft_guarded_tests ${dll}_guarded)

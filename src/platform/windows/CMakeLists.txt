@@ -9,7 +9,7 @@ set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS WEFT_VERS
 function(weft_add_dll name pattern)
     file(GLOB sources CONFIGURE_DEPENDS ${pattern})
     add_library(${name} SHARED ${sources} ${name}.def)
-    target_link_libraries(${name} PRIVATE weft_windows)
+    target_link_libraries(${name} PRIVATE weft_inspect weft_windows)
     target_link_options(${name} PRIVATE LINKER:--enable-stdcall-fixup)
     install(TARGETS ${name} RUNTIME DESTINATION . COMPONENT dist)
 endfunction()
