@@ -140,6 +140,6 @@ APPS = [
         arguments="--d3d11",
         hidden="10 50 311 261",
         tolerance=1,
-        mean_levels=2,
+        mean_levels=2,  # Its exposure comes from filtered 8-bit exponents, so a slight error shifts every pixel.
     ),
 ]

@@ -12,8 +12,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from build import HOME, PROJECT, SOURCES, WINE10, build, program_of
 from catalog import APPS, App
+from programs import HOME, PROJECT, SOURCES, WINE10, build, program_of
 
 SECONDS_A_RUN = 180
 LEVELS = 16  # A pixel differs if a channel is off by more than this, of 255.
