@@ -9,9 +9,10 @@ add_executable(weft-compare compare/main.cpp)
 target_link_libraries(weft-compare PRIVATE weft_comparison)
 if(WIN32)
     target_link_options(weft-compare PRIVATE -municode)
-endif()
+else()
+    # The package's copy then needs only the C library.
+    target_link_options(weft-compare PRIVATE -static-libstdc++ -static-libgcc)
 
-if(NOT WIN32)
     add_executable(weft_settings_page settings_page.cpp)
     target_link_libraries(weft_settings_page PRIVATE weft_core)
 endif()

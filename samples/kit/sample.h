@@ -5,12 +5,13 @@
 
 namespace kit {
 
-/// The command line of every sample: [--size WxH] [--time SECONDS] [--png FILE | --frames N]
+/// The command line of every sample: [--size WxH] [--time SECONDS] [--step SECONDS] [--png FILE | --frames N]
 struct SampleOptions {
     explicit SampleOptions(Options& options);
 
     ivec2 size;
     float firstSecond;
+    float step; ///< From one frame to the next; 0 follows the clock.
     std::string png;
     int frameLimit;
 };

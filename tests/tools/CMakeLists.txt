@@ -4,3 +4,6 @@ add_test(NAME tools COMMAND weft_tool_tests)
 
 add_dependencies(weft_tool_tests weft_settings_page)
 add_test(NAME settings_page COMMAND weft_settings_page check ${PROJECT_SOURCE_DIR}/docs/settings.md)
+
+add_test(NAME weft_run COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/weft_run_test.sh)
+add_test(NAME layers COMMAND ${CMAKE_COMMAND} -P ${PROJECT_SOURCE_DIR}/cmake/check_layers.cmake)

@@ -1,0 +1,17 @@
+# Gives a Windows binary the version that Explorer shows and installers compare.
+function(weft_add_version_resource target description)
+    get_target_property(type ${target} TYPE)
+    if(type STREQUAL "EXECUTABLE")
+        set(file ${target}.exe)
+        set(kind VFT_APP)
+    else()
+        set(file ${target}.dll)
+        set(kind VFT_DLL)
+    endif()
+    set(resource ${PROJECT_BINARY_DIR}/version/${target}.rc)
+    configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/version.rc.in ${resource} @ONLY)
+    # A library of its own, since windres takes none of the C++ compiler's options.
+    add_library(${target}_version OBJECT ${resource})
+    set_target_properties(${target}_version PROPERTIES COMPILE_OPTIONS "")
+    target_link_libraries(${target} PRIVATE ${target}_version)
+endfunction()
