@@ -68,6 +68,7 @@ TEST_CASE("A write just outside guarded memory is noticed", "[guard]") {
     CHECK(memory.overruns() == 2);
 }
 
+// NOLINTBEGIN(performance-inefficient-string-concatenation): the listings read best this way.
 TEST_CASE("Sampling stays inside its texture, whatever the coordinates, gradients and levels", "[guard]") {
     std::vector<std::string> shaders;
     for (const std::string kind : {"1d", "2d", "3d", "cube", "1darray", "2darray", "cubearray"}) {
@@ -138,7 +139,7 @@ TEST_CASE("Relative indices stay inside the registers of each stage", "[guard]")
         dcl_outputtopology trianglestrip  dcl_maxout 3
         mov r0, v[0][1]  mov o2.xy, r0.zwzz  mov o1, v[r0.x + 0][r0.y + 0]
         mov o0, v[0][0]  emit  mov o0, v[1][0]  emit  mov o0, v[2][0]  emit  mov o[r0.x + 0], r0  emit  emit  ret)");
-    shaders.push_back(R"(hs_5_0  hs_decls  dcl_input_control_point_count 3  dcl_output_control_point_count 3
+    shaders.emplace_back(R"(hs_5_0  hs_decls  dcl_input_control_point_count 3  dcl_output_control_point_count 3
         dcl_tessellator_domain domain_tri  dcl_tessellator_partitioning partitioning_fractional_odd
         dcl_tessellator_output_primitive output_triangle_cw  dcl_hs_max_tessfactor l(9.0)
         hs_fork_phase  dcl_input vicp[3][1].xyzw  dcl_input vocp[3][1].xyzw  dcl_temps 1
@@ -160,6 +161,7 @@ TEST_CASE("Vertex fetch stays inside its buffers, whatever the indices, strides 
         text += "  dcl_input " + input + ".xyzw  xor r0, r0, " + input;
     survive({text + "  mov o1, r0  ret"}, 100);
 }
+// NOLINTEND(performance-inefficient-string-concatenation)
 
 #ifdef __linux__
 // CTest runs this under WEFT_DUMP too.

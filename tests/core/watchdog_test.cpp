@@ -29,11 +29,11 @@ ComputeRun runWith(jit::Watchdog& watchdog) {
 
 TEST_CASE("A loop that never ends fires the watchdog, and no later group waits again", "[watchdog]") {
     const std::string endless = "loop  breakc_nz r1.x  iadd r0.x, r0.x, l(1)  endloop";
+    const std::string threeRounds = "loop  breakc_z r0.y  iadd r0.xy, r0.xyxx, l(1, -1, 0, 0)  endloop";
     const std::vector<std::string> bodies{
         endless, "call l0", "loop  " + endless + "  breakc_nz r1.x  endloop",
         // The inner loop ends each time.
-        "loop  breakc_nz r1.x  mov r0.y, l(3)  loop  breakc_z r0.y  iadd r0.xy, r0.xyxx, l(1, -1, 0, 0)  "
-        "endloop  endloop",
+        "loop  breakc_nz r1.x  mov r0.y, l(3)  " + threeRounds + "  endloop",
         "loop  breakc_nz r1.x  atomic_iadd g0, l(0), l(1)  sync_g_t  ld_raw r0.x, l(0), g0.xxxx  endloop",
         "loop  iadd r0.x, r0.x, l(1)  continuec_z r1.x  break  endloop",
         // One lane alone goes on, while the other vectors wait for it.

@@ -53,7 +53,8 @@ Ref<Shader> partnerOf(const shader::Program& program) {
                                   "TriWeq0Edge",  "TriInside",    "LineDetail",   "LineDensity"};
     for (size_t i = 0; i < kFactors.size(); ++i) {
         const std::string output = " o" + std::to_string(i) + ".x, ";
-        text += "  dcl_output_siv" + output + "final" + kFactors[i] + "TessFactor  mov" + output + "l(3.0)";
+        text += "  dcl_output_siv" + output + "final" + kFactors[i] + "TessFactor";
+        text += "  mov" + output + "l(3.0)";
     }
     return Rig::shader(text);
 }
