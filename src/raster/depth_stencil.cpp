@@ -94,7 +94,9 @@ Int quantizeDepth(Float depth, Format format, const Parameters& parameters) {
     return mask == ~0U ? Int{clamped} : format::fractionToUnorm(clamped, std::popcount(mask));
 }
 
-uint32_t depthBitsOf(Format format) { return bitsOfChannels(format::info(format), 1)[0]; }
+uint32_t depthBitsOf(Format format) {
+    return static_cast<uint32_t>((uint64_t{1} << format::info(format).channels[0].bits) - 1);
+}
 
 Mask testDepthStencil(const DepthTest& test, const TilePixels& pixels, const Parameters& parameters,
                       const SampleTest& sample) {

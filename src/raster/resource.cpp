@@ -86,8 +86,10 @@ void Layout::write(std::byte* base, uint32_t subresource, const Box& box, ConstP
     const size_t texelBytes = hasApron_ && box.left == 0 ? unitOf(desc_.format).bytes : 0;
     const size_t apron = texelBytes * levels_[subresource % desc_.levels].width;
     const size_t levelBytes = size_t{target.slicePitch} * levels_[subresource % desc_.levels].depth;
-    const bool streams =
-        size.rowBytes >= 1024 && levelBytes >= (desc_.mappable ? kBytesBeyondCache : kBytesWorthStreaming);
+    // Blocks are not read again until they are decoded.
+    const bool isCold = unitOf(desc_.format).blockWidth > 1 ||
+                        levelBytes >= (desc_.mappable ? kBytesBeyondCache : kBytesWorthStreaming);
+    const bool streams = isCold && size.rowBytes >= 1024;
     for (size_t slice = 0; slice < size.slices; ++slice) {
         for (size_t row = 0; row < size.rows; ++row) {
             std::byte* to = target.data + slice * target.slicePitch + row * target.rowPitch;

@@ -1,5 +1,7 @@
 #include "raster/tile.h"
 
+#include "raster/depth_stencil.h"
+
 #include <algorithm>
 #include <xmmintrin.h>
 
@@ -145,9 +147,8 @@ void TileWorker::prepareDepthLimits(const Rasterization& rasterization, Cells ce
     if (!stale || areaSinceLimits_ < kAreaForNewLimits) return;
     planes_.load(kDepthBit, stale);
     const TargetFormats& formats = framebuffer_->formats;
-    const uint32_t depthBits = ~0U >> (32 - format::info(formats.depth).channels[0].bits);
-    (*framebuffer_->depthLimitKernel)(frame_, &state_, planes_.data() + formats.depthOffset(), stale, depthBits,
-                                      limitDirection_ < 0 ? ~0U : 0U);
+    (*framebuffer_->depthLimitKernel)(frame_, &state_, planes_.data() + formats.depthOffset(), stale,
+                                      depthBitsOf(formats.depth), limitDirection_ < 0 ? ~0U : 0U);
     staleLimits_ &= ~stale;
     if (!staleLimits_) areaSinceLimits_ = 0;
 }
