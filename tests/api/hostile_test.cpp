@@ -49,7 +49,7 @@ public:
         arguments_ =
             gpu.buffer({sizeof(words), D3D11_USAGE_DEFAULT, 0, 0, D3D11_RESOURCE_MISC_DRAWINDIRECT_ARGS}, &words);
         targets_ = {gpu.view, other_.view};
-        resources_.push_back(other_.target);
+        resources_.emplace_back(other_.target);
     }
 
     void run(int count) {
