@@ -54,10 +54,11 @@ public:
     UINT mostly(UINT usual, UINT limit) { return oneIn(4) ? about(limit) : usual; }
     UINT side() { return oneIn(4) ? about(kSide + 1) : 4U << below(5); }
 
+    /// Never a denormal, which a 32-bit function could not return with exceptions unmasked.
     float real() {
         // NaN, the infinities, the greatest and least floats, zero with a sign, and whole numbers too large for an int.
         constexpr std::array<uint32_t, 10> kOdd{0x7fc00000, 0x7f800000, 0xff800000, 0x7f7fffff, 0xff7fffff,
-                                                1,          0x80000000, 0x4f800000, 0xcf000001, 0x47000000};
+                                                0x00800000, 0x80000000, 0x4f800000, 0xcf000001, 0x47000000};
         const uint32_t plain = (random_() & 0x807fffff) | (124 + below(oneIn(4) ? 10 : 4)) << 23;
         return std::bit_cast<float>(oneIn(8) ? kOdd[below(kOdd.size())] : plain);
     }
