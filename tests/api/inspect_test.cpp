@@ -100,7 +100,7 @@ TEST_CASE("draws in each of three frames", "[.child]") {
 
     const auto deferred = gpu.deferred();
     const std::array targets{color.Get(), integers.Get()};
-    const D3D11_VIEWPORT leftHalf{0, 0, Gpu::kSize / 2, Gpu::kSize, 0.25F, 0.25F};
+    const D3D11_VIEWPORT leftHalf{0, 0, Gpu::kSize / 2.0F, Gpu::kSize, 0.25F, 0.25F};
     gpu.bind(deferred.Get(), gpu.constants({0, 0.5F, 0, 1}).Get());
     deferred->ClearRenderTargetView(integers.Get(), Color{7, 258}.data());
     deferred->ClearDepthStencilView(depth.Get(), D3D11_CLEAR_DEPTH, 0.5F, 0);

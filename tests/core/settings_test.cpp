@@ -34,7 +34,7 @@ TEST_CASE("weft.toml works as Notepad saves it", "[settings]") {
     const std::string utf8 = toUtf8(text);
     const SettingsDraft draft =
         fromFile(GENERATE_REF(as<std::string>(), utf8, utf8.substr(3), utf16(text, false), utf16(text, true)));
-    CHECK(draft.problems == Lines{});
+    CHECK(draft.problems.empty());
     CHECK(draft.settings.threads == 3);
     CHECK(toPath(draft.settings.captureFolder) == std::filesystem::path("game") / u"Bilder \u00fc\U0001f3ae");
 }
@@ -42,7 +42,7 @@ TEST_CASE("weft.toml works as Notepad saves it", "[settings]") {
 TEST_CASE("each kind of value reaches its setting", "[settings]") {
     const auto [settings, problems] = fromFile("memory_mb = 8192\nvendor_id = 0x10de\ndevice_id = '0x1f'\n"
                                                "overlay = true\ncapture_frames = [2, '5-7', '9-']\nlog = '/a.log'");
-    CHECK(problems == Lines{});
+    CHECK(problems.empty());
     CHECK(settings.memoryLimit == uint64_t{8} << 30);
     CHECK(settings.vendorId == 0x10de);
     CHECK(settings.deviceId == 0x1f);
