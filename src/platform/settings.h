@@ -35,10 +35,9 @@ struct Settings {
     bool failOnError = false;
 
     std::string captureFolder;
-    std::vector<FrameRange>
-        captureFrames;         ///< Empty is the next two if either is set, or else all.
-    uint64_t captureDraws = 0; ///< A frame, or 0 for none.
-    uint64_t exitAfter = 0;    ///< A frame, or 0 for never.
+    std::vector<FrameRange> captureFrames; ///< Empty is the next two if either is set, or else all.
+    uint64_t captureDraws = 0;             ///< A frame, or 0 for none.
+    uint64_t exitAfter = 0;                ///< A frame, or 0 for never.
     bool overlay = false;
 };
 
