@@ -21,9 +21,15 @@ foreach(dll d3d9 d3d11 dxgi)
 endforeach()
 
 if(CMAKE_CROSSCOMPILING_EMULATOR)
-    add_test(NAME api_wine_dxgi COMMAND weft_api_tests [any-dxgi])
-    set_tests_properties(api_wine_dxgi PROPERTIES ENVIRONMENT WINEDLLOVERRIDES=dxgi=b)
+    # Wine's dxgi.dll makes no factory without OpenGL, and the scripts install no 32-bit one.
+    if(CMAKE_SIZEOF_VOID_P EQUAL 8)
+        add_test(NAME api_wine_dxgi COMMAND weft_api_tests [any-dxgi])
+        set_tests_properties(api_wine_dxgi PROPERTIES ENVIRONMENT WINEDLLOVERRIDES=dxgi=b)
+    endif()
     add_test(NAME api_no_display COMMAND weft_api_tests [no-display])
     set_tests_properties(api_no_display PROPERTIES ENVIRONMENT DISPLAY=none)
 endif()
-add_test(NAME api_guarded COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} ${guarded}/weft_api_tests.exe ~[.],[guarded])
+# One drop-in case loads more copies of the DLLs, whose heaps would not fit a 32-bit process.
+add_test(NAME api_guarded COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} ${guarded}/weft_api_tests.exe ~[.]~[drop-in])
+# In a process of its own, since it counts blocks that earlier cases would have left in the pools.
+add_test(NAME api_out_of_memory COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} ${guarded}/weft_api_tests.exe [guarded])

@@ -29,7 +29,7 @@ Gpu::Gpu(DWORD behavior, HWND window)
                                            : CreateWindowW(L"static", L"Weft", WS_POPUP, 0, 0, kSize, kSize, nullptr,
                                                            nullptr, nullptr, nullptr)) {
     ComPtr<IDirect3D9> direct3d;
-    direct3d.Attach(Direct3DCreate9(D3D_SDK_VERSION));
+    *direct3d.GetAddressOf() = Direct3DCreate9(D3D_SDK_VERSION); // MinGW's Attach adds a reference.
     REQUIRE(direct3d.Get());
     D3DPRESENT_PARAMETERS wanted = parameters();
     REQUIRE(direct3d->CreateDevice(0, D3DDEVTYPE_HAL, window_, behavior | D3DCREATE_FPU_PRESERVE, &wanted,

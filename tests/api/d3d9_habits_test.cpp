@@ -205,7 +205,7 @@ TEST_CASE("The program's floating-point mode changes no result of Direct3D 9's",
 
 TEST_CASE("Without FPU_PRESERVE a 32-bit program's x87 is left at single precision", "[d3d9][habits]") {
     ComPtr<IDirect3D9> direct3d;
-    direct3d.Attach(Direct3DCreate9(D3D_SDK_VERSION));
+    *direct3d.GetAddressOf() = Direct3DCreate9(D3D_SDK_VERSION);
     D3DPRESENT_PARAMETERS parameters{
         .BackBufferWidth = 8, .BackBufferHeight = 8, .SwapEffect = D3DSWAPEFFECT_DISCARD, .Windowed = TRUE};
     ComPtr<IDirect3DDevice9> device;

@@ -175,7 +175,7 @@ TEST_CASE("The DLLs can be loaded and freed again and again, used or not", "[dro
                                                                     nullptr, 0, D3D11_SDK_VERSION, &device, nullptr,
                                                                     nullptr));
             succeed(find(1, "CreateDXGIFactory1", CreateDXGIFactory1)(IID_PPV_ARGS(&factory)));
-            direct3d.Attach(find(2, "Direct3DCreate9", Direct3DCreate9)(D3D_SDK_VERSION));
+            *direct3d.GetAddressOf() = find(2, "Direct3DCreate9", Direct3DCreate9)(D3D_SDK_VERSION);
         }
         for (HMODULE module : modules) CHECK(FreeLibrary(module));
         // A DLL that has made objects stays, since they may outlive FreeLibrary.

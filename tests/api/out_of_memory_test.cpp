@@ -13,7 +13,8 @@
 namespace weft::test {
 namespace {
 
-/// Fails each allocation of a scene in turn, and then does so again to see that the failures leave nothing behind.
+/// Fails each allocation of a scene in turn, until a whole round leaves nothing behind. A leak grows in every round,
+/// while the pool of blocks soon has all that the scene needs.
 class Sweep {
 public:
     explicit Sweep(const char* dll) {
@@ -26,8 +27,10 @@ public:
     void run(
         const std::function<HRESULT()>& scene, const std::function<void(HRESULT)>& after,
         const std::function<void()>& settle = [] {}) {
-        std::array<size_t, 2> live{};
-        for (size_t& count : live) {
+        constexpr size_t kMostRounds = 12;
+        std::vector<size_t> live;
+        const auto grew = [&] { return live.size() < 2 || live.back() > live[live.size() - 2]; };
+        while (grew() && live.size() < kMostRounds) {
             int refusals = 0;
             int nth = 1;
             for (bool failed = true; failed; ++nth) {
@@ -41,9 +44,10 @@ public:
             }
             CHECK(refusals > 20);
             settle();
-            count = live_();
+            live.push_back(live_());
         }
-        CHECK(live[1] <= live[0]);
+        CAPTURE(live);
+        CHECK(!grew());
     }
 
 private:
