@@ -5,22 +5,31 @@
 #include "raster/tile_layout.h"
 
 #include <algorithm>
+#include <thread>
 
 namespace weft::raster {
 namespace {
 
-constexpr size_t kBytesOfEntry = 1024;
+constexpr size_t kBytesOfEntry = 4096; ///< With its key, and its share of a pipeline.
 /// Of machine code, for one operation on one register.
 constexpr size_t kBytesOfOperation = 8;
+
+size_t bytesOf(const ShaderCode& code) {
+    size_t bytes = sizeof code + code.program.instructions.capacity() * sizeof(shader::Instruction);
+    for (const shader::Instruction& instruction : code.program.instructions)
+        bytes += instruction.operands.capacity() * sizeof(shader::Operand);
+    return bytes;
+}
 
 } // namespace
 
 void LazyCode::compile() const {
     std::unique_lock lock(mutex_, std::try_to_lock);
-    // While another thread compiles this, there may be other code to get ready.
-    while (!lock && !isCompiled() && cache_.workers().runSpareJob()) (void)lock.try_lock();
-    if (isCompiled()) return;
-    if (!lock) lock.lock();
+    // While another thread compiles this, there may be other code to get ready. Blocking would give the mutex a handle
+    // for good, and a program may have thousands of kernels.
+    for (; !lock && !isCompiled(); (void)lock.try_lock()) {
+        if (!cache_.workers().runSpareJob()) std::this_thread::yield();
+    }
     compileOnce();
 }
 
@@ -69,7 +78,7 @@ const LazyKernel* KernelCache::find(const CacheKey& key, Width width, LazyKernel
 LazyCode& KernelCache::insert(const CacheKey& key, std::unique_ptr<LazyCode> code, const ShaderCode* held) {
     const auto& [bytes, entry] = *entries_.emplace(key.bytes(), std::move(code)).first;
     entry->name = bytes.c_str();
-    entry->bytes_ = kBytesOfEntry + (held ? held->program.instructions.size() * sizeof(shader::Instruction) : 0);
+    entry->bytes_ = kBytesOfEntry + (held ? bytesOf(*held) : 0);
     bytes_ += entry->bytes_;
     return *entry;
 }

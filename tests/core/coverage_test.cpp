@@ -34,7 +34,7 @@ struct Counting {
     /// A character for each pixel: its count, or a dot.
     std::string picture() {
         std::string text;
-        for (const float count : counts()) text += count == 0 ? '.' : static_cast<char>('0' + count);
+        for (const float count : counts()) text += count == 0 ? '.' : static_cast<char>('0' + std::min(count, 9.0F));
         return text;
     }
 
