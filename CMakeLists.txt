@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Weft VERSION 0.1.0 DESCRIPTION "Direct3D on the CPU" LANGUAGES NONE)
+project(Weft VERSION 0.2.0 DESCRIPTION "Direct3D on the CPU" LANGUAGES NONE)
 
 if(NOT PROJECT_IS_TOP_LEVEL)
     include(cmake/package/subproject.cmake)

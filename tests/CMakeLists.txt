@@ -25,6 +25,9 @@ if(NOT WIN32 OR CMAKE_SIZEOF_VOID_P EQUAL 4)
     if(WEFT_SANITIZE_THREADS)
         # These are slow, and have one thread or need more address space than the sanitizer leaves.
         set(subset ~[.]~[jit]~[flow]~[guard]~[limits]~[maths]~[dxbc]~[texel]~[opcode])
+    elseif(WEFT_SANITIZE)
+        # These take minutes. The fuzzers put the compiler under the same sanitizers.
+        set(subset ~[.]~[jit]~[flow]~[limits]~[maths])
     endif()
     add_test(NAME core COMMAND weft_core_tests ${subset})
 endif()
