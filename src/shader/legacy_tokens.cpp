@@ -75,6 +75,7 @@ private:
     }
 
     [[nodiscard]] bool isPixel() const { return shader_.stage == Stage::Pixel; }
+    [[nodiscard]] bool isFirstPixelModel() const { return isPixel() && shader_.major == 1; }
 
     Parameter parameter(uint32_t token) {
         check(token & kParameterBit, "an operand is missing");
@@ -159,7 +160,9 @@ private:
 
     void statement(Op op, uint32_t token) {
         const size_t needed = sourceCount(op, shader_);
-        Statement result{.op = op, .control = static_cast<uint8_t>(token >> 16), .coissued = (token >> 30 & 1) != 0};
+        Statement result{.op = op,
+                         .control = static_cast<uint8_t>(token >> 16),
+                         .coissued = isFirstPixelModel() && (token >> 30 & 1) != 0};
         const bool hasTarget = !isFlow(op) && op != Op::Nop && op != Op::Phase;
         if (hasTarget) result.target = target();
         if (shader_.major > 1 && (token >> 28 & 1)) result.predicate = source();
@@ -172,8 +175,7 @@ private:
 
         if (hasTarget) checkOperands(result);
         if (isFlow(op)) checkFlow(result);
-        check(shader_.statements.size() <
-                  (isPixel() && shader_.major == 1 ? kMaxFirstModelInstructions : kMaxInstructions),
+        check(shader_.statements.size() < (isFirstPixelModel() ? kMaxFirstModelInstructions : kMaxInstructions),
               "too many instructions");
         if (hasTarget || isFlow(op)) shader_.statements.push_back(std::move(result));
     }
@@ -182,7 +184,7 @@ private:
         using enum Register;
         const Op op = statement.op;
         const Parameter& target = statement.target;
-        const bool firstModel = isPixel() && shader_.major == 1;
+        const bool firstModel = isFirstPixelModel();
         check(firstModel || !(addressesStage(op) || op == Op::Texdepth), "an instruction needs ps_1_x");
         check(isPixel() || !isOneOf(op, {Op::Tex, Op::Texkill, Op::Texldd, Op::Dsx, Op::Dsy}),
               "an instruction needs a pixel shader");

@@ -122,6 +122,17 @@ TEST_CASE("Both halves of a pair read before either writes", "[legacy]") {
     CHECK(run(code, {{0, 0, 0.25F, 0.75F}}) == Color{0.75F, 0.75F, 0.75F, 0.25F});
 }
 
+TEST_CASE("Only ps_1_x has pairs, so flow control is never half of one", "[legacy]") {
+    const Assembler code = Assembler::pixel(3)
+                               .define(kCount, 3, 0, 0, 0)
+                               .add(Op::Mov, r(0), {c(0)})
+                               .flow(Op::Rep, {kCount}, kCoissued)
+                               .add(Op::Add, r(0), {r(0), c(0)})
+                               .flow(Op::Endrep)
+                               .add(Op::Mov, kColor, {r(0)});
+    CHECK(run(code, {{1}})[0] == 4);
+}
+
 TEST_CASE("A loop counts in aL, through calls, until it breaks", "[legacy]") {
     std::vector<Color> constants{{100}, {1}, {}, {2}, {}, {4}, {}, {8}};
     CHECK(run(loopWithCall(), constants)[0] == 7);
