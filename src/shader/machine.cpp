@@ -1,5 +1,7 @@
 #include "shader/machine.h"
 
+#include "shader/file_table.h"
+
 namespace weft::shader {
 
 using namespace jit;
@@ -94,9 +96,7 @@ Int4 Machine::readRegister(const Operand& operand, uint32_t mask) {
 }
 
 Int Machine::readInput(const Operand& operand, uint32_t component) {
-    const bool perVertex =
-        operand.file == File::InputControlPoint || operand.file == File::OutputControlPoint ||
-        (operand.file == File::Input && (program_.stage == Stage::Geometry || program_.stage == Stage::Hull));
+    const bool perVertex = indexCount(operand.file, program_.stage) == 2;
     const Int vertex = perVertex ? index(operand.index[0]) : Int(0);
     const Int reg = index(operand.index[perVertex ? 1 : 0]);
     if (reg.isConstant())
