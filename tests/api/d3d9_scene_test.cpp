@@ -1,4 +1,5 @@
 #include "api/d3d9_gpu.h"
+#include "api/host.h"
 
 #include <array>
 #include <thread>
@@ -29,6 +30,7 @@ TEST_CASE("Scenes do not nest, and only one that has begun can end", "[d3d9]") {
 }
 
 TEST_CASE("EndScene starts the work and does not wait for it", "[d3d9]") {
+    const Environment environment(Variables{{"WEFT_THREADS", "2"}}); // With one, this thread does the work.
     const Gpu gpu;
     std::array<ComPtr<IDirect3DQuery9>, 2> stamps;
     for (auto& stamp : stamps) REQUIRE(gpu->CreateQuery(D3DQUERYTYPE_TIMESTAMP, stamp.GetAddressOf()) == D3D_OK);
@@ -40,13 +42,19 @@ TEST_CASE("EndScene starts the work and does not wait for it", "[d3d9]") {
     gpu->SetRenderState(D3DRS_ALPHABLENDENABLE, TRUE);
     gpu->SetRenderState(D3DRS_DESTBLEND, D3DBLEND_ONE);
 
-    gpu->BeginScene();
-    for (int i = 0; i < 60; ++i) gpu.draw(quad(1));
-    stamps[0]->Issue(D3DISSUE_END);
-    REQUIRE(gpu->EndScene() == D3D_OK);
+    // A busy machine may hold this thread up until a scene is finished, but not for scene after ever longer scene.
     UINT64 time = 0;
-    CHECK(stamps[0]->GetData(&time, sizeof(time), 0) == S_FALSE);
-    CHECK(gpu.pixel() == 60);
+    bool outran = false;
+    for (D3DCOLOR draws = 8; !outran && draws < 256; draws += 8) {
+        gpu->ColorFill(large.Get(), nullptr, 0);
+        gpu->BeginScene();
+        for (D3DCOLOR i = 0; i < draws; ++i) gpu.draw(quad(1));
+        stamps[0]->Issue(D3DISSUE_END);
+        REQUIRE(gpu->EndScene() == D3D_OK);
+        outran = stamps[0]->GetData(&time, sizeof(time), 0) == S_FALSE;
+        CHECK(gpu.pixel() == draws);
+    }
+    CHECK(outran);
 
     // No call follows this scene until it has surely finished. Had it not started, the first poll would find nothing.
     bool started = false;
