@@ -61,13 +61,13 @@ public:
 
     UINT STDMETHODCALLTYPE GetAdapterModeCount(UINT adapter, D3DFORMAT format) override {
         size_t count = 0;
-        guard([&] { count = hasModes(format) && adapter < monitors_.size() ? monitor(adapter).modes().size() : 0; });
+        if (hasModes(format) && adapter < monitors_.size()) guard([&] { count = modesOf(adapter).size(); });
         return static_cast<UINT>(count);
     }
     HRESULT STDMETHODCALLTYPE EnumAdapterModes(UINT adapter, D3DFORMAT format, UINT index,
                                                D3DDISPLAYMODE* mode) override {
         return guard([&] {
-            const std::vector<DisplayMode> modes = monitor(adapter).modes();
+            const std::vector<DisplayMode>& modes = modesOf(adapter);
             ensure(hasModes(format) && index < modes.size(), "there is no such mode");
             given(mode) = {modes[index].width, modes[index].height, modes[index].refreshRate, format};
         });
@@ -179,6 +179,12 @@ private:
         ensure(adapter < monitors_.size(), "there is no such adapter");
         return monitors_[adapter];
     }
+    /// Programs ask for them one by one, and the system is slow to list them.
+    const std::vector<DisplayMode>& modesOf(UINT adapter) {
+        const std::lock_guard lock(modesMutex_);
+        if (!modes_.contains(adapter)) modes_.emplace(adapter, monitor(adapter).modes());
+        return modes_.at(adapter);
+    }
     /// Every type of device is the same one.
     void checkDevice(UINT adapter, D3DDEVTYPE type) {
         monitor(adapter);
@@ -191,6 +197,8 @@ private:
 
     bool extended_;
     std::vector<Monitor> monitors_ = Monitor::all();
+    std::mutex modesMutex_;
+    std::map<UINT, std::vector<DisplayMode>> modes_;
 };
 
 } // namespace
