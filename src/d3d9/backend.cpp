@@ -79,7 +79,7 @@ HRESULT getPrivateData(const PrivateData& store, REFGUID key, void* data, DWORD*
     UINT room = size ? *size : 0;
     const HRESULT result = store.get(key, &room, data);
     if (result == DXGI_ERROR_NOT_FOUND) return D3DERR_NOTFOUND;
-    if (!size) return D3DERR_INVALIDCALL;
+    if (!size) return report("the size is missing", D3DERR_INVALIDCALL, "GetPrivateData");
     *size = room;
     return result == DXGI_ERROR_MORE_DATA ? D3DERR_MOREDATA : result;
 }

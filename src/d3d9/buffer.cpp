@@ -47,6 +47,8 @@ void Buffer::startShadow() {
 std::byte* Buffer::lock(UINT offset, UINT size, DWORD flags) {
     ensure(offset <= desc_.size, "the offset is past the end");
     if (desc_.pool != D3DPOOL_DEFAULT || !(desc_.usage & D3DUSAGE_DYNAMIC)) flags &= ~DWORD{D3DLOCK_DISCARD};
+    // On Windows a draw reads a copy of a managed buffer, so programs may break this promise.
+    if (desc_.pool == D3DPOOL_MANAGED) flags &= ~DWORD{D3DLOCK_NOOVERWRITE};
     // A second lock must not move what the first one points at.
     if (!shadow_.data && used_ && locks_ == 0 && !(flags & (D3DLOCK_NOOVERWRITE | D3DLOCK_READONLY))) {
         // With software vertex processing, programs count on the address and the contents staying.
@@ -90,16 +92,17 @@ void Buffer::publish() {
     if (written_.empty()) return;
     const std::byte* source = shadow_.data + written_.left;
     const uint32_t bytes = written_.right - written_.left;
-    // An update that replay has yet to make would undo a direct write.
-    const bool followsUpdate = written_.left < updated_.right && updated_.left < written_.right;
-    if ((writeFlags_ & D3DLOCK_NOOVERWRITE) && !followsUpdate) {
+    // After any other lock, the program takes the whole buffer to be free of the earlier draws. An update does not wait
+    // for them, and could itself undo a direct write.
+    if ((writeFlags_ & D3DLOCK_NOOVERWRITE) && !updated_) {
         std::memcpy(map(MapMode::NoOverwrite) + written_.left, source, bytes);
-    } else if (desc_.size <= kRingBytes || bytes >= desc_.size / 8 || (writeFlags_ & D3DLOCK_DISCARD)) {
+    } else if (desc_.size <= kRingBytes || bytes >= desc_.size / 8 ||
+               (writeFlags_ & (D3DLOCK_DISCARD | D3DLOCK_NOOVERWRITE))) {
         std::memcpy(map(MapMode::Discard), shadow_.data, desc_.size);
-        updated_ = {};
+        updated_ = false;
     } else {
         backend().recorder.update(*resource_, 0, written_, {source});
-        updated_ = joined(updated_, written_.left, written_.right);
+        updated_ = true;
     }
 }
 

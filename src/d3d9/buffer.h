@@ -51,7 +51,7 @@ private:
     bool listed_ = false; ///< Among the backend's unlocked buffers.
     uint32_t locks_ = 0;
     Box written_;
-    Box updated_;          ///< By commands, since the buffer was last renamed.
+    bool updated_ = false; ///< By a command, since the buffer was last renamed.
     DWORD writeFlags_ = 0; ///< Those that all the locks since it was last published have.
 };
 

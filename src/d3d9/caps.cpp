@@ -11,6 +11,9 @@ constexpr DWORD upTo(DWORD last) { return last | (last - 1); }
 constexpr DWORD kPlainFilters = D3DPTFILTERCAPS_MINFPOINT | D3DPTFILTERCAPS_MINFLINEAR | D3DPTFILTERCAPS_MAGFPOINT |
                                 D3DPTFILTERCAPS_MAGFLINEAR | D3DPTFILTERCAPS_MIPFPOINT | D3DPTFILTERCAPS_MIPFLINEAR;
 
+/// As many as shader::kMaxCost allows if they all sample, inside nested branches. Longer shaders are taken if they fit.
+constexpr DWORD kInstructionSlots = 4096;
+
 void describeDevice(D3DCAPS9& caps) {
     caps.Caps = D3DCAPS_READ_SCANLINE;
     caps.Caps2 = D3DCAPS2_FULLSCREENGAMMA | D3DCAPS2_DYNAMICTEXTURES | D3DCAPS2_CANAUTOGENMIPMAP;
@@ -93,7 +96,7 @@ void describeShaders(D3DCAPS9& caps) {
     caps.PS20Caps = {upTo(D3DPS20CAPS_NOTEXINSTRUCTIONLIMIT), D3DPS20_MAX_DYNAMICFLOWCONTROLDEPTH, legacy::kTemps,
                      D3DPS20_MAX_STATICFLOWCONTROLDEPTH, D3DPS20_MAX_NUMINSTRUCTIONSLOTS};
     caps.MaxVShaderInstructionsExecuted = caps.MaxPShaderInstructionsExecuted = ~DWORD{0};
-    caps.MaxVertexShader30InstructionSlots = caps.MaxPixelShader30InstructionSlots = legacy::kMaxInstructions;
+    caps.MaxVertexShader30InstructionSlots = caps.MaxPixelShader30InstructionSlots = kInstructionSlots;
 }
 
 } // namespace

@@ -95,8 +95,9 @@ public:
         return create(shader, [&] { return share(new PixelShader(backend_, tokens)); });
     }
     HRESULT STDMETHODCALLTYPE CreateQuery(D3DQUERYTYPE type, IDirect3DQuery9** query) final {
-        if (!isSupported(type)) return D3DERR_NOTAVAILABLE;
-        return query ? create(query, [&] { return createQuery(backend_, type); }) : D3D_OK;
+        if (!query) return isSupported(type) ? D3D_OK : D3DERR_NOTAVAILABLE;
+        if (!isSupported(type)) return report("this type of query is not supported", D3DERR_NOTAVAILABLE);
+        return create(query, [&] { return createQuery(backend_, type); });
     }
 
     UINT STDMETHODCALLTYPE GetAvailableTextureMem() final {
@@ -114,7 +115,7 @@ public:
         return call([&] { backend_.forEachTracked([](Tracked& object) { object.evict(); }); });
     }
     HRESULT STDMETHODCALLTYPE CheckResourceResidency(IDirect3DResource9** resources, UINT32 count) final {
-        return resources || count == 0 ? D3D_OK : D3DERR_INVALIDCALL;
+        return guard([&] { ensure(resources || count == 0, "the resources are missing"); });
     }
 
     HRESULT STDMETHODCALLTYPE SetPaletteEntries(UINT index, const PALETTEENTRY* entries) final {

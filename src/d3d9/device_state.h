@@ -111,11 +111,11 @@ public:
     }
 
     HRESULT STDMETHODCALLTYPE SetViewport(const D3DVIEWPORT9* viewport) final {
-        return call([&] { set(values_.viewport, given(viewport), kDirtiedByViewport); });
+        return callQuickly([&] { set(values_.viewport, given(viewport), kDirtiedByViewport); });
     }
     HRESULT STDMETHODCALLTYPE GetViewport(D3DVIEWPORT9* viewport) final { return get(viewport, values_.viewport); }
     HRESULT STDMETHODCALLTYPE SetScissorRect(const RECT* area) final {
-        return call([&] { set(values_.scissor, given(area), kDirtyViewport); });
+        return callQuickly([&] { set(values_.scissor, given(area), kDirtyViewport); });
     }
     HRESULT STDMETHODCALLTYPE GetScissorRect(RECT* area) final { return get(area, values_.scissor); }
     HRESULT STDMETHODCALLTYPE SetMaterial(const D3DMATERIAL9* material) final {
@@ -164,7 +164,7 @@ public:
         return call([&] { handOut(declaration, state_.declaration()); });
     }
     HRESULT STDMETHODCALLTYPE SetFVF(DWORD fvf) final {
-        return call([&] {
+        return callQuickly([&] {
             if (fvf == 0) return;
             const auto make = [&] { return makeRef<Declaration>(backend_, shapes_, elementsOf(fvf), fvf); };
             bind(kDeclarationSlot, fvfDeclarations_.get(fvf, make).get());
@@ -193,7 +193,7 @@ public:
         });
     }
     HRESULT STDMETHODCALLTYPE SetStreamSourceFreq(UINT index, UINT frequency) final {
-        return call([&] {
+        return callQuickly([&] {
             const bool instanced = frequency & D3DSTREAMSOURCE_INSTANCEDATA;
             ensure(frequency != 0 && !(instanced && (index == 0 || (frequency & D3DSTREAMSOURCE_INDEXEDDATA))),
                    "the frequency is not valid");
@@ -320,6 +320,8 @@ private:
 
     std::pair<Matrix*, uint64_t> transform(uint32_t which) {
         if (const uint32_t world = which - D3DTS_WORLD; world < kWorldMatrices) {
+            // Even a matrix that stays as it was must now be copied.
+            if (world >= state_.worldEnd) backend_.dirty |= kDirtyPalette;
             state_.worldEnd = std::max(state_.worldEnd, world + 1);
             return {&values_.worlds[world], kDirtiedByWorld};
         }

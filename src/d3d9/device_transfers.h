@@ -32,7 +32,6 @@ public:
         const auto body = [&] {
             Image& source = given(imageOf(from, backend_));
             Image& target = given(imageOf(to, backend_));
-
             checkUpdate(source, target);
             ensure(source.desc().type == target.desc().type, "the kinds of texture differ");
             source.updateTexture(target);

@@ -25,7 +25,7 @@ public:
         return guard([&] { handOut(device, &image_.backend().device); });
     }
     HRESULT STDMETHODCALLTYPE GetContainer(REFIID iid, void** container) final {
-        return container ? image_.container().QueryInterface(iid, container) : D3DERR_INVALIDCALL;
+        return guard([&] { return image_.container().QueryInterface(iid, &given(container)); });
     }
 
     [[nodiscard]] Image& image() const { return image_; }

@@ -137,7 +137,6 @@ void SwapChain::queueFrame(const Rect& source, const RECT* targetArea, HWND wind
                        .image = image,
                        .source = {shown.right, shown.bottom},
                        .syncInterval = syncInterval,
-
                        .area = area});
     ++presentCount_;
 }

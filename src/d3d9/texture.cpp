@@ -60,7 +60,7 @@ protected:
 
     template <class Wanted>
     HRESULT getPart(UINT face, UINT level, Wanted** result, const char* name = __builtin_FUNCTION()) {
-        if (!result) return D3DERR_INVALIDCALL;
+        if (!result) return report("there is no place for the result", D3DERR_INVALIDCALL, name);
         *result = nullptr;
         return forward(
             face, level, [&](Part& part) { return *result = share(&part), D3D_OK; }, name);

@@ -109,12 +109,17 @@ TEST_CASE("Indexed blending picks world matrices, and tweening mixes positions",
     };
     if (GENERATE(false, true)) {
         const D3DMATRIX moved = translation(0.5F, 0, 0);
+        const D3DMATRIX identity = translation(0, 0, 0);
         gpu->SetTransform(D3DTS_WORLDMATRIX(200), &moved);
         gpu->SetRenderState(D3DRS_VERTEXBLEND, D3DVBF_0WEIGHTS);
         gpu->SetRenderState(D3DRS_INDEXEDVERTEXBLENDENABLE, TRUE);
         gpu->SetFVF(D3DFVF_XYZB1 | D3DFVF_LASTBETA_UBYTE4);
         const Skinned point{0, 0, 0, 200};
         gpu->DrawPrimitiveUP(D3DPT_POINTLIST, 1, &point, sizeof(point));
+        gpu->SetTransform(D3DTS_WORLDMATRIX(201), &identity);
+        const Skinned unmoved{-0.5F, 0, 0, 201};
+        gpu->DrawPrimitiveUP(D3DPT_POINTLIST, 1, &unmoved, sizeof(unmoved));
+        CHECK(gpu.pixel(kSize / 4) == kWhite);
     } else {
         const std::array<D3DVERTEXELEMENT9, 3> elements{{{0, 0, D3DDECLTYPE_FLOAT3, 0, D3DDECLUSAGE_POSITION, 0},
                                                          {0, 12, D3DDECLTYPE_FLOAT3, 0, D3DDECLUSAGE_POSITION, 1},
@@ -196,13 +201,17 @@ TEST_CASE("Rewriting a buffer does not change earlier draws", "[d3d9]") {
     gpu->SetStreamSource(0, buffer.Get(), 0, sizeof(Vertex));
     gpu->SetRenderState(D3DRS_ALPHABLENDENABLE, TRUE);
     gpu->SetRenderState(D3DRS_DESTBLEND, D3DBLEND_ONE);
+    const auto add = [&](D3DCOLOR color, DWORD how, UINT first) {
+        write(*buffer.Get(), quad(color), how, first);
+        gpu->DrawPrimitive(D3DPT_TRIANGLESTRIP, first, 2);
+    };
+    // Each time round a ring, what follows its start is free again.
     for (const D3DCOLOR color : {0x10000, 0x200, 0x3}) {
-        write(*buffer.Get(), quad(color), flags);
-        gpu->DrawPrimitive(D3DPT_TRIANGLESTRIP, 0, 2);
+        add(color, flags, 0);
+        add(color << 4, D3DLOCK_NOOVERWRITE, 4);
     }
-    write(*buffer.Get(), quad(0x404040), D3DLOCK_NOOVERWRITE, 4);
-    gpu->DrawPrimitive(D3DPT_TRIANGLESTRIP, 4, 2);
-    CHECK(gpu.pixel() == 0xff414243);
+    add(0x404040, pool == D3DPOOL_MANAGED ? D3DLOCK_NOOVERWRITE : flags, 4);
+    CHECK(gpu.pixel() == 0xff516273);
 }
 
 TEST_CASE("Index 65535 does not cut a strip", "[d3d9]") {
@@ -251,6 +260,22 @@ TEST_CASE("An infinite constant times zero is zero", "[d3d9]") {
     gpu->SetPixelShaderConstantF(0, values.data(), 1);
     gpu.draw(quad(kBlack));
     CHECK(gpu.pixel() == kWhite);
+}
+
+TEST_CASE("A shader may sample in as many slots as the caps say, however deep in branches", "[d3d9]") {
+    constexpr uint32_t kGreater = 1 << 16;
+    constexpr uint32_t kProjected = 1 << 16;
+    const Gpu gpu;
+    D3DCAPS9 caps{};
+    REQUIRE(gpu->GetDeviceCaps(&caps) == D3D_OK);
+    const int depth = caps.PS20Caps.DynamicFlowControlDepth;
+    Assembler code = Assembler::pixel(3).declare(v(0), Meaning::Texcoord).declare(s(0)).add(Op::Mov, r(0), {v(0)});
+    for (int i = 0; i < depth; ++i) code.flow(Op::Ifc, {r(0)[0], c(0)[0]}, kGreater);
+    for (DWORD i = 0; i < caps.MaxPixelShader30InstructionSlots; ++i) code.add(Op::Tex, r(0), {r(0), s(0)}, kProjected);
+    for (int i = 0; i < depth; ++i) code.flow(Op::Endif);
+    ComPtr<IDirect3DPixelShader9> shader;
+    CHECK(gpu->CreatePixelShader(reinterpret_cast<const DWORD*>(code.add(Op::Mov, kColor, {r(0)}).end().data()),
+                                 &shader) == D3D_OK);
 }
 
 TEST_CASE("ProcessVertices lights and projects any number of vertices", "[d3d9]") {
