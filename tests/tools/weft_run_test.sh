@@ -48,6 +48,16 @@ start_waiting() {
 [[ $(status_of absent.exe true) == 125 ]]
 is_as_before
 
+# Runs that start while others end never take the others' links for a stranger's DLLs.
+runs=()
+for _ in 1 2 3 4; do
+    for _ in 1 2 3 4 5; do weft/weft-run "a game/new.exe" 'test -f d3d11.dll'; done &
+    runs+=($!)
+done
+for run in "${runs[@]}"; do wait "$run"; done
+[[ $(status_of new.exe true) == 0 ]]
+is_as_before
+
 # Of two runs at once, the first to end leaves the links to the other.
 start_waiting
 [[ $(status_of new.exe 'test -f d3d11.dll') == 0 ]]
