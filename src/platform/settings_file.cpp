@@ -2,11 +2,13 @@
 
 #include "platform/host.h"
 
+#include <algorithm>
 #include <cstring>
 #include <sstream>
 
 #define TOML_ENABLE_FORMATTERS 0
 #define TOML_ENABLE_WINDOWS_COMPAT 0
+#define TOML_MAX_NESTED_VALUES 4
 #include <toml++/toml.h>
 
 namespace weft {
@@ -21,6 +23,17 @@ std::string decoded(std::string_view bytes) {
         for (char16_t& unit : units) unit = __builtin_bswap16(unit);
     }
     return toUtf8(units);
+}
+
+/// toml++ recurses for each part of a dotted key, with no limit, and the stack is the program's.
+void refuseDeepKeys(const std::string& text) {
+    constexpr int kMostDots = 200;
+    std::istringstream lines(text);
+    int number = 1;
+    for (std::string line; std::getline(lines, line); ++number) {
+        if (std::ranges::count(line, '.') > kMostDots)
+            throw std::runtime_error("line " + std::to_string(number) + ": it has too many dots");
+    }
 }
 
 std::string spelling(const toml::node& node) {
@@ -43,8 +56,10 @@ std::string spelling(const toml::node& node) {
 
 std::vector<NamedValue> parseSettingsFile(std::string_view bytes) {
     try {
+        const std::string text = decoded(bytes);
+        refuseDeepKeys(text);
         std::vector<NamedValue> entries;
-        for (const auto& [key, node] : toml::parse(decoded(bytes))) {
+        for (const auto& [key, node] : toml::parse(text)) {
             entries.push_back({std::string(key.str()), spelling(node)});
         }
         return entries;
