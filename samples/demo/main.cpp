@@ -1,6 +1,6 @@
 // A temple on a lake at sunset: an ordinary Direct3D 11 program.
 //
-//   weft_demo [--size WxH] [--time SECONDS] [--png FILE | --frames N]
+//   weft_demo [--size WxH] [--time SECONDS] [--step SECONDS] [--png FILE | --frames N]
 //
 // With --png it draws one frame to the file. Otherwise it runs in a window until that is closed, or for N frames.
 

@@ -1,6 +1,6 @@
 // A sculpture among columns on a polished floor: an ordinary Direct3D 9 program with no shaders.
 //
-//   weft_demo9 [--size WxH] [--time SECONDS] [--png FILE | --frames N]
+//   weft_demo9 [--size WxH] [--time SECONDS] [--step SECONDS] [--png FILE | --frames N]
 //
 // With --png it draws one frame to the file. Otherwise it runs in a window until that is closed, or for N frames.
 

@@ -44,7 +44,7 @@ void setLight(Device& device, DWORD index, D3DLIGHT9 light, vec3 colour) {
 
 Gpu::Gpu(HWND window, ivec2 size) : size_(size) {
     Com<IDirect3D9> direct3d;
-    direct3d.Attach(Direct3DCreate9(D3D_SDK_VERSION));
+    *direct3d.GetAddressOf() = Direct3DCreate9(D3D_SDK_VERSION); // MinGW's Attach adds a reference.
     if (!direct3d) throw std::runtime_error("Direct3DCreate9 failed");
     D3DPRESENT_PARAMETERS presentation = describePresentation(size);
     // Without FPU_PRESERVE the x87's sines would differ between a 32-bit and a 64-bit build.
