@@ -4,7 +4,8 @@ include(ExternalProject)
 include(${CMAKE_CURRENT_LIST_DIR}/WeftTargets.cmake)
 
 function(weft_build_apart name targets products)
-    set(arguments -DCMAKE_BUILD_TYPE=RelWithDebInfo "-DCMAKE_CXX_FLAGS_RELWITHDEBINFO=-O2 -g1 -DNDEBUG" ${ARGN})
+    # No warnings: they are errors here, and a newer compiler's must not break the other project's build.
+    set(arguments -DCMAKE_BUILD_TYPE=RelWithDebInfo "-DCMAKE_CXX_FLAGS_RELWITHDEBINFO=-O2 -g1 -DNDEBUG -w" ${ARGN})
     if(WEFT_DEPS_DIR)
         list(APPEND arguments -DWEFT_DEPS_DIR=${WEFT_DEPS_DIR})
     endif()
