@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # What every script needs. Sourcing this makes the project's root the working directory.
 set -euo pipefail
+# shellcheck disable=SC2034 # For the scripts that take paths.
 caller_folder=$PWD
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 
@@ -45,11 +46,6 @@ build_targets() {
     # Two builds at once in one folder would corrupt Ninja's records.
     flock --close "build/$preset" \
         cmake --build "build/$preset" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${@:-all}"
-}
-
-# Prints a command that the user named, in a form that does not depend on the working directory.
-from_caller() {
-    if [[ $1 == [^/]*/* ]]; then echo "$caller_folder/$1"; else echo "$1"; fi
 }
 
 is_windows() {
