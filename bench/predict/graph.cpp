@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 #include <map>
+#include <set>
 
 namespace bench::predict {
 namespace {
@@ -29,6 +30,10 @@ public:
             take(json);
             return false;
         });
+        for (const uint32_t presenter : presenters_) {
+            for (const Event& event : threads_.at(presenter))
+                if (event.category == "wait" && event.job) framesAwaited_[event.start] = event.job;
+        }
         for (auto& [thread, events] : threads_) follow(events);
         if (graph_.checkpoints.size() < 2) throw std::runtime_error("the trace has under two frames or waits");
         return std::move(graph_);
@@ -52,6 +57,8 @@ private:
             ++graph_.jobs[job].conditions;
         }
         if (category == "post") graph_.jobs[job].rank = arguments.at("rank");
+        if (category == "span" && json.at("name") == "present" && threads_.contains(json.at("tid")))
+            presenters_.insert(json.at("tid").get<uint32_t>());
         if (category != "post" && category != "task" && category != "wait" && category != "frame") return;
         hasFrames_ = hasFrames_ || category == "frame";
         const double start = json.at("ts");
@@ -103,6 +110,10 @@ private:
                 ++graph_.jobs[event.job].conditions;
                 submits = submits || inProgram;
             } else if (event.category == "frame") {
+                // Present's own wait is not in the trace, and without one the program would never wait for its frames.
+                auto older = std::make_reverse_iterator(framesAwaited_.lower_bound(event.start));
+                if (older != framesAwaited_.rend() && ++older != framesAwaited_.rend())
+                    add({Kind::Wait, older->second});
                 addCheckpoint(event.start);
             } else if (event.category == "task" && event.job) {
                 scopes.push_back({addStrand(event.name, event.job), event.end, true});
@@ -124,6 +135,8 @@ private:
     Graph graph_;
     std::map<uint64_t, size_t> jobs_;
     std::map<uint32_t, std::vector<Event>> threads_;
+    std::set<uint32_t> presenters_;          ///< The threads that show frames.
+    std::map<double, size_t> framesAwaited_; ///< When one of them began to wait for a frame, and that frame's job.
     bool hasFrames_ = false;
 };
 

@@ -1,5 +1,5 @@
-add_executable(weft_tool_tests compare_test.cpp settings_file_test.cpp)
-target_link_libraries(weft_tool_tests PRIVATE weft_comparison weft_core weft_catch_main)
+add_executable(weft_tool_tests compare_test.cpp predict_test.cpp settings_file_test.cpp)
+target_link_libraries(weft_tool_tests PRIVATE weft_comparison weft_core weft_prediction weft_catch_main)
 add_test(NAME tools COMMAND weft_tool_tests)
 
 add_dependencies(weft_tool_tests weft_settings_page)
