@@ -180,7 +180,8 @@ TEST_CASE("The header's statistics count the latest frame and all of them", "[in
     CHECK(total.draws == 6);
 
     WeftStatistics unused{};
-    CHECK(weftGetStatistics(chain.Get(), WEFT_TOTAL, &unused) == E_NOINTERFACE);
+    for (IUnknown* other : std::array<IUnknown*, 4>{chain.Get(), gpu.context.Get(), gpu.target.Get(), gpu.view.Get()})
+        CHECK(weftGetStatistics(other, WEFT_TOTAL, &unused) == E_NOINTERFACE);
     CHECK(weftGetStatistics(gpu.device.Get(), WEFT_TOTAL, nullptr) == E_INVALIDARG);
 }
 
