@@ -14,7 +14,6 @@ namespace weft::d3d11 {
 namespace {
 
 constexpr UINT kTargetBinds = D3D11_BIND_RENDER_TARGET | D3D11_BIND_DEPTH_STENCIL;
-constexpr UINT kOutputBinds = kTargetBinds | D3D11_BIND_UNORDERED_ACCESS | D3D11_BIND_STREAM_OUTPUT;
 
 template <class Object, class Interface>
 Object* at(Interface* const* array, UINT index) {

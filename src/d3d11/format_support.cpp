@@ -177,6 +177,11 @@ UINT formatSupport2(DXGI_FORMAT format, D3D_FEATURE_LEVEL level) {
     return isAnyOf(toFormat(format), R32_UINT, R32_SINT) ? support | kAtomics : support;
 }
 
+bool isEditableAsWords(DXGI_FORMAT format) {
+    return isAnyOf(toFormat(format), R10G10B10A2_TYPELESS, R8G8B8A8_TYPELESS, B8G8R8A8_TYPELESS, B8G8R8X8_TYPELESS,
+                   R16G16_TYPELESS);
+}
+
 bool supportsSampleCount(DXGI_FORMAT format, UINT samples, D3D_FEATURE_LEVEL level) {
     if (samples == 1) return formatSupport(format, level) & D3D11_FORMAT_SUPPORT_TEXTURE2D;
     return std::has_single_bit(samples) && samples <= raster::kMaxSamples &&

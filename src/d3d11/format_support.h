@@ -31,6 +31,9 @@ UINT familySupport(DXGI_FORMAT format, D3D_FEATURE_LEVEL level);
 /// D3D11_FORMAT_SUPPORT2 bits.
 UINT formatSupport2(DXGI_FORMAT format, D3D_FEATURE_LEVEL level);
 
+/// Whether a texture's unordered-access views may also be of R32_UINT, R32_SINT or R32_FLOAT, to edit it in place.
+bool isEditableAsWords(DXGI_FORMAT format);
+
 bool supportsSampleCount(DXGI_FORMAT format, UINT samples, D3D_FEATURE_LEVEL level);
 
 } // namespace weft::d3d11

@@ -13,6 +13,15 @@ namespace {
 
 std::mutex trackedViewsMutex;
 
+UINT mapModesOf(const ResourceInfo& info) {
+    if (info.usage == D3D11_USAGE_DYNAMIC)
+        return 1U << D3D11_MAP_WRITE_DISCARD | UINT{info.isBuffer()} << D3D11_MAP_WRITE_NO_OVERWRITE;
+    if (info.usage == D3D11_USAGE_DEFAULT && !info.isBuffer()) return 0;
+    const UINT read = (info.cpuAccess & D3D11_CPU_ACCESS_READ) != 0;
+    const UINT write = (info.cpuAccess & D3D11_CPU_ACCESS_WRITE) != 0;
+    return read << D3D11_MAP_READ | write << D3D11_MAP_WRITE | (read & write) << D3D11_MAP_READ_WRITE;
+}
+
 raster::ResourceDesc planeDesc(const ResourceInfo& info, size_t index) {
     const gsl::span<const Plane> video = videoPlanes(info.format);
     const Plane plane = video.empty() ? Plane{toFormat(info.format)} : video[index];
@@ -23,17 +32,9 @@ raster::ResourceDesc planeDesc(const ResourceInfo& info, size_t index) {
             .layers = info.layers,
             .levels = info.levels,
             .samples = info.samples.Count,
-            .mappable = info.cpuAccess != 0,
+            .mappable = mapModesOf(info) != 0,
             .randomWrites = (info.bind & D3D11_BIND_UNORDERED_ACCESS) != 0,
             .shared = info.isShared()};
-}
-
-UINT mapModesOf(const ResourceInfo& info) {
-    if (info.usage == D3D11_USAGE_DYNAMIC)
-        return 1U << D3D11_MAP_WRITE_DISCARD | UINT{info.isBuffer()} << D3D11_MAP_WRITE_NO_OVERWRITE;
-    const UINT read = (info.cpuAccess & D3D11_CPU_ACCESS_READ) != 0;
-    const UINT write = (info.cpuAccess & D3D11_CPU_ACCESS_WRITE) != 0;
-    return read << D3D11_MAP_READ | write << D3D11_MAP_WRITE | (read & write) << D3D11_MAP_READ_WRITE;
 }
 
 template <class Desc>

@@ -10,8 +10,6 @@
 namespace weft::d3d11 {
 namespace {
 
-constexpr UINT kOutputBinds =
-    D3D11_BIND_STREAM_OUTPUT | D3D11_BIND_RENDER_TARGET | D3D11_BIND_DEPTH_STENCIL | D3D11_BIND_UNORDERED_ACCESS;
 constexpr UINT kShaderBinds = D3D11_BIND_SHADER_RESOURCE | D3D11_BIND_UNORDERED_ACCESS;
 constexpr UINT kBufferOnlyBinds =
     D3D11_BIND_VERTEX_BUFFER | D3D11_BIND_INDEX_BUFFER | D3D11_BIND_CONSTANT_BUFFER | D3D11_BIND_STREAM_OUTPUT;
@@ -54,13 +52,18 @@ ResourceInfo readDesc(const Desc& desc, D3D11_RESOURCE_DIMENSION dimension) {
     return info;
 }
 
+/// The bind flags that go with CPU access in a default resource. A texture still cannot be mapped.
+UINT bindsWithCpuAccess(const ResourceInfo& info, D3D_FEATURE_LEVEL level) {
+    if (!info.isBuffer()) return kShaderBinds | D3D11_BIND_RENDER_TARGET;
+    return level >= D3D_FEATURE_LEVEL_11_0 ? kShaderBinds : 0;
+}
+
 void validateUsage(const ResourceInfo& info, D3D_FEATURE_LEVEL level) {
-    require(info.cpuAccess <= (D3D11_CPU_ACCESS_READ | D3D11_CPU_ACCESS_WRITE), "a CPU access flag is unknown");
+    require(!(info.cpuAccess & ~UINT{D3D11_CPU_ACCESS_READ | D3D11_CPU_ACCESS_WRITE}), "a CPU access flag is unknown");
     switch (info.usage) {
     case D3D11_USAGE_DEFAULT:
-        return require(info.cpuAccess == 0 || (info.isBuffer() && level >= D3D_FEATURE_LEVEL_11_0 && info.bind != 0 &&
-                                               !(info.bind & ~kShaderBinds)),
-                       "of default resources, only buffers for shader views can have CPU access");
+        return require(info.cpuAccess == 0 || (info.bind != 0 && !(info.bind & ~bindsWithCpuAccess(info, level))),
+                       "a default resource with these bind flags has no CPU access");
     case D3D11_USAGE_IMMUTABLE:
         require(info.cpuAccess == 0, "an immutable resource has no CPU access");
         return require(info.bind != 0 && !(info.bind & kOutputBinds), "an immutable resource is bound as input only");
@@ -138,7 +141,8 @@ void validateFormat(const ResourceInfo& info, D3D_FEATURE_LEVEL level) {
     const UINT support = info.isCastable() ? family : own;
     const auto allows = [&](UINT bind, UINT bits) { return !(info.bind & bind) || bits != 0; };
     // Windows accepts unordered access for an sRGB texture, though no such view can be made of it.
-    const UINT random = formatInfo(info.format).depth ? own : own | family;
+    UINT random = formatInfo(info.format).depth ? own : own | family;
+    if (isEditableAsWords(info.format)) random |= formatSupport(DXGI_FORMAT_R32_UINT, level);
     require(allows(D3D11_BIND_SHADER_RESOURCE,
                    support & (D3D11_FORMAT_SUPPORT_SHADER_LOAD | D3D11_FORMAT_SUPPORT_SHADER_SAMPLE)) &&
                 allows(D3D11_BIND_RENDER_TARGET, support & D3D11_FORMAT_SUPPORT_RENDER_TARGET) &&

@@ -4,6 +4,9 @@
 
 namespace weft::d3d11 {
 
+constexpr UINT kOutputBinds =
+    D3D11_BIND_STREAM_OUTPUT | D3D11_BIND_RENDER_TARGET | D3D11_BIND_DEPTH_STENCIL | D3D11_BIND_UNORDERED_ACCESS;
+
 /// The description of any kind of resource.
 struct ResourceInfo {
     D3D11_RESOURCE_DIMENSION dimension = D3D11_RESOURCE_DIMENSION_TEXTURE2D;

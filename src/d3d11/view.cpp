@@ -155,7 +155,9 @@ void resolveFormat(ViewInfo& info, const ResourceInfo& resource) {
     const gsl::span<const Plane> planes = videoPlanes(resource.format);
     if (planes.empty()) {
         require(info.plane == 0, "the format has one plane");
-        require(info.format == resource.format ||
+        const bool editsWords = info.kind == D3D11_BIND_UNORDERED_ACCESS && family == format::Format::R32_TYPELESS &&
+                                isEditableAsWords(resource.format);
+        require(info.format == resource.format || editsWords ||
                     (resource.isCastable() && family == formatInfo(resource.format).family),
                 "the texture cannot be cast to the view's format");
         return;

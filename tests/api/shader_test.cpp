@@ -117,6 +117,40 @@ TEST_CASE_METHOD(Gpu, "Stream output follows its declaration, and appends", "[sh
     CHECK(read(words.Get()) == Words{30, 0, 10, 31, 0, 11, 30, 0, 10});
 }
 
+TEST_CASE_METHOD(Gpu, "A typeless texture of four bytes a texel is edited in place as words", "[shader]") {
+    const auto [typeless, typed, green] = GENERATE(table<DXGI_FORMAT, DXGI_FORMAT, uint32_t>(
+        {{DXGI_FORMAT_R10G10B10A2_TYPELESS, DXGI_FORMAT_R10G10B10A2_UNORM, 0xc00ffc00},
+         {DXGI_FORMAT_R8G8B8A8_TYPELESS, DXGI_FORMAT_R8G8B8A8_UNORM_SRGB, 0xff00ff00},
+         {DXGI_FORMAT_B8G8R8A8_TYPELESS, DXGI_FORMAT_B8G8R8A8_UNORM, 0xff00ff00},
+         {DXGI_FORMAT_B8G8R8X8_TYPELESS, DXGI_FORMAT_B8G8R8X8_UNORM, 0x0000ff00},
+         {DXGI_FORMAT_R16G16_TYPELESS, DXGI_FORMAT_R16G16_FLOAT, 0x3c000000}}));
+    CAPTURE(typeless);
+    constexpr UINT kBinds = D3D11_BIND_RENDER_TARGET | D3D11_BIND_SHADER_RESOURCE | D3D11_BIND_UNORDERED_ACCESS;
+    target = texture(textureDesc(kBinds, typeless));
+    const D3D11_RENDER_TARGET_VIEW_DESC targetDesc{typed, D3D11_RTV_DIMENSION_TEXTURE2D};
+    const D3D11_UNORDERED_ACCESS_VIEW_DESC wordsDesc{DXGI_FORMAT_R32_UINT, D3D11_UAV_DIMENSION_TEXTURE2D};
+    ComPtr<ID3D11UnorderedAccessView> words;
+    succeed(device->CreateRenderTargetView(target.Get(), &targetDesc, &view));
+    succeed(device->CreateUnorderedAccessView(target.Get(), &wordsDesc, &words));
+    const std::vector<std::byte> code = assemble(R"(cs_5_0
+        dcl_uav_typed_texture2d (uint,uint,uint,uint) u0  dcl_input vThreadID.xy  dcl_temps 1  dcl_thread_group 32, 1, 1
+        ld_uav_typed r0, vThreadID.xyyy, u0  iadd r0, r0, l(5, 5, 5, 5)  store_uav_typed u0.xyzw, vThreadID.xyyy, r0  ret)");
+    ComPtr<ID3D11ComputeShader> add;
+    succeed(device->CreateComputeShader(code.data(), code.size(), nullptr, &add));
+
+    context->ClearRenderTargetView(view.Get(), kGreen.data());
+    context->CSSetShader(add.Get(), nullptr, 0);
+    context->CSSetUnorderedAccessViews(0, 1, words.GetAddressOf(), nullptr);
+    context->Dispatch(1, kSize, 1);
+    const uint32_t defined = typed == DXGI_FORMAT_B8G8R8X8_UNORM ? 0xffffff : ~0U;
+    CHECK((shown() & defined) == green + 5);
+
+    const D3D11_RENDER_TARGET_VIEW_DESC wordTarget{DXGI_FORMAT_R32_UINT, D3D11_RTV_DIMENSION_TEXTURE2D};
+    CHECK(device->CreateRenderTargetView(target.Get(), &wordTarget, nullptr) == E_INVALIDARG);
+    const auto fixed = texture(textureDesc(kBinds));
+    CHECK(device->CreateUnorderedAccessView(fixed.Get(), &wordsDesc, nullptr) == E_INVALIDARG);
+}
+
 TEST_CASE_METHOD(Gpu, "A buffer can be a render target", "[shader]") {
     const auto words = buffer({32, D3D11_USAGE_DEFAULT, D3D11_BIND_RENDER_TARGET});
     D3D11_RENDER_TARGET_VIEW_DESC desc{DXGI_FORMAT_R8G8B8A8_UNORM, D3D11_RTV_DIMENSION_BUFFER};

@@ -88,6 +88,7 @@ TEST_CASE_METHOD(Gpu, "Bad descriptions are refused", "[validation]") {
     CHECK(changed([](auto& desc) { desc.SampleDesc.Count = 8; }) == S_FALSE);
     CHECK(changed([](auto& desc) { desc.SampleDesc.Count = 3; }) == E_INVALIDARG);
     CHECK(changed([](auto& desc) { desc.Usage = D3D11_USAGE_DYNAMIC; }) == E_INVALIDARG);
+    CHECK(changed([](auto& desc) { desc.CPUAccessFlags = 1; }) == E_INVALIDARG);
     CHECK(changed([](auto& desc) { desc.MiscFlags = D3D11_RESOURCE_MISC_TEXTURECUBE; }) == E_INVALIDARG);
     CHECK(changed([](auto& desc) { desc.MiscFlags = D3D11_RESOURCE_MISC_TILED; }) == E_INVALIDARG);
     CHECK(changed([](auto& desc) { desc.Format = static_cast<DXGI_FORMAT>(256 + desc.Format); }) == E_INVALIDARG);
