@@ -134,7 +134,7 @@ HRESULT Context::Map(ID3D11Resource* resource, UINT subresource, D3D11_MAP mode,
 
 void Context::Unmap(ID3D11Resource* resource, UINT subresource) {
     Resource* target = unwrap<Resource>(resource);
-    if (!debug_ && !(target && target->hasChromaPlane())) return;
+    if (!debug_ && target && &target->device() == &device() && !target->hasChromaPlane()) return;
     const auto unmap = [&] {
         planarMaps_->unmap(required(ownedBy(device(), target)), subresource);
         if (debug_) noteMap(*target, subresource, false);
@@ -233,8 +233,9 @@ void Context::ExecuteCommandList(ID3D11CommandList* list, BOOL keepState) {
 void Context::SwapDeviceContextState(ID3DDeviceContextState* next, ID3DDeviceContextState** previous) {
     run([&] {
         setIfWanted(previous, nullptr);
+        requireImmediate();
         ContextState* incoming = ownedBy(device(), unwrap<ContextState>(next));
-        if (deferred_ || !incoming) return;
+        if (!incoming) return;
         if (!currentState_) currentState_ = makeRef<ContextState>(device(), device().level());
         handOut(previous, currentState_.get());
         if (incoming == currentState_.get()) return;

@@ -118,6 +118,12 @@ class ContextInterface final : public Context {
 
     Bound bound() { return {lock().takeIfProtected(), recorder().state()}; }
 
+    IUnknown* findInterface(REFIID iid) override {
+        if (isOneOf<ID3D11VideoContext>(iid))
+            announce({Severity::Info}, "Weft has no video context", {"QueryInterface", debug()});
+        return Context::findInterface(iid);
+    }
+
     Resource& resourceOf(ID3D11Resource* resource) { return required(ownedBy(device(), unwrap<Resource>(resource))); }
     View& viewOf(ID3D11View* view) { return required(ownedBy(device(), unwrap<View>(view))); }
 

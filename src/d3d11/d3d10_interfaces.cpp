@@ -45,7 +45,7 @@ protected:
     /// What each kind of resource returns is the start of what Direct3D 11 does.
     template <class Mapped>
     HRESULT map(UINT subresource, D3D10_MAP mode, UINT flags, Mapped* out) {
-        if (!out) return E_INVALIDARG;
+        if (!out) return report("there is no place for the result", E_INVALIDARG, "Map");
         D3D11_MAPPED_SUBRESOURCE mapped{};
         const HRESULT result = context().Map(&this->object_, subresource, static_cast<D3D11_MAP>(mode), flags, &mapped);
         CopyMemory(out, &mapped, sizeof(Mapped));

@@ -23,6 +23,7 @@ namespace {
 using shader::Stage;
 
 constexpr const char* kNoDefaultMaps = "default textures cannot be mapped";
+constexpr const char* kNoDirect3D10 = "Weft has no Direct3D 10 device";
 constexpr const char* kNoCounters = "Weft has no counters";
 
 class DeviceInterface final : public Device {
@@ -329,8 +330,7 @@ public:
         setIfWanted(chosen, D3D_FEATURE_LEVEL{});
         return create(out, [&] {
             require(levels && levelCount != 0, "there is no feature level to choose");
-            require(!isOneOf<ID3D10Device, ID3D10Device1>(emulated), "Weft has no Direct3D 10 device",
-                    DXGI_ERROR_UNSUPPORTED);
+            require(!isOneOf<ID3D10Device, ID3D10Device1>(emulated), kNoDirect3D10, DXGI_ERROR_UNSUPPORTED);
             require(isOneOf<ID3D11Device, ID3D11Device1>(emulated), "the interface cannot be emulated");
             Ref<ContextState> state = makeRef<ContextState>(*this, chooseLevel({levels, levelCount}));
             setIfWanted(chosen, state->level);
@@ -379,6 +379,14 @@ public:
     UINT STDMETHODCALLTYPE GetExceptionMode() override { return exceptionMode_; }
 
 private:
+    IUnknown* findInterface(REFIID iid) override {
+        if (isOneOf<ID3D10Device, ID3D10Device1>(iid))
+            announce({Severity::Info}, kNoDirect3D10, site("QueryInterface"));
+        if (isOneOf<ID3D11VideoDevice>(iid))
+            announce({Severity::Info}, "Weft has no video device", site("QueryInterface"));
+        return Device::findInterface(iid);
+    }
+
     UINT flags_;
     std::atomic<UINT> exceptionMode_{0};
     StateCache states_{*this};

@@ -48,7 +48,8 @@ public:
     }
 
     HRESULT STDMETHODCALLTYPE SetGPUThreadPriority(INT priority) override {
-        if (!isBetween(priority, -kMaxThreadPriority, kMaxThreadPriority)) return E_INVALIDARG;
+        if (!isBetween(priority, -kMaxThreadPriority, kMaxThreadPriority))
+            return report("the priority is from -7 to 7");
         threadPriority_ = priority;
         return S_OK;
     }
@@ -82,7 +83,7 @@ public:
     }
     HRESULT STDMETHODCALLTYPE OfferResources(UINT count, IDXGIResource* const* resources,
                                              DXGI_OFFER_RESOURCE_PRIORITY /*priority*/) override {
-        return count == 0 || resources ? S_OK : E_INVALIDARG;
+        return count == 0 || resources ? S_OK : report("there is a count and no array");
     }
     HRESULT STDMETHODCALLTYPE OfferResources1(UINT count, IDXGIResource* const* resources,
                                               DXGI_OFFER_RESOURCE_PRIORITY priority, UINT /*flags*/) override {

@@ -60,7 +60,7 @@ public:
     }
 
     HRESULT STDMETHODCALLTYPE Map(DXGI_MAPPED_RECT* rect, UINT flags) override {
-        if (!rect) return DXGI_ERROR_INVALID_CALL;
+        if (!rect) return report("there is no place for the result", DXGI_ERROR_INVALID_CALL);
         const auto mode = flags & DXGI_MAP_DISCARD ? D3D11_MAP_WRITE_DISCARD
                                                    : static_cast<D3D11_MAP>(flags & (DXGI_MAP_READ | DXGI_MAP_WRITE));
         D3D11_MAPPED_SUBRESOURCE mapped{};

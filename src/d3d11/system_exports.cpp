@@ -1,17 +1,15 @@
 // The exports that serve other parts of Windows. They are here so that no import fails. A 32-bit function pops its
 // arguments, so each has the right number of them.
 
+#include "dxgi/object.h"
 #include "platform/trace.h"
 #include "platform/windows/markers.h"
-#include "platform/windows/refusal.h"
 
 #include <d3d11.h>
 
 namespace {
 
-HRESULT lack(const char* reason, const char* call = __builtin_FUNCTION()) {
-    return weft::report(reason, DXGI_ERROR_UNSUPPORTED, call);
-}
+using weft::dxgi::unsupported;
 
 constexpr const char* kNoDirect3D12 = "Weft has no Direct3D 12";
 constexpr const char* kNoWindowsRuntime = "Weft has no Windows Runtime objects";
@@ -26,7 +24,7 @@ HRESULT WINAPI D3D11CoreCreateDevice(IDXGIFactory* /*factory*/, IDXGIAdapter* ad
                                      HMODULE software, UINT flags, const D3D_FEATURE_LEVEL* levels, UINT levelCount,
                                      UINT sdkVersion, ID3D11Device** device, D3D_FEATURE_LEVEL* chosenLevel) {
     // Wine's d3d10core.dll passes other arguments under this name, with its levels here. None may be written through.
-    if (software) return lack("Weft loads no other driver, and serves no Direct3D 10");
+    if (software) return unsupported("Weft loads no other driver, and serves no Direct3D 10");
     return D3D11CreateDevice(adapter, adapter ? D3D_DRIVER_TYPE_UNKNOWN : driver, nullptr, flags, levels, levelCount,
                              sdkVersion, device, chosenLevel, nullptr);
 }
@@ -35,7 +33,7 @@ HRESULT WINAPI D3D11CreateDeviceForD3D12(IUnknown* /*device12*/, UINT /*flags*/,
                                          UINT /*levelCount*/, UINT /*queueCount*/, UINT /*nodeMask*/,
                                          ID3D11Device** /*device*/, ID3D11DeviceContext** /*context*/,
                                          D3D_FEATURE_LEVEL* /*chosenLevel*/) {
-    return lack(kNoDirect3D12);
+    return unsupported(kNoDirect3D12);
 }
 
 HRESULT WINAPI D3D11On12CreateDevice(IUnknown* /*device12*/, UINT /*flags*/, const D3D_FEATURE_LEVEL* /*levels*/,
@@ -44,22 +42,20 @@ HRESULT WINAPI D3D11On12CreateDevice(IUnknown* /*device12*/, UINT /*flags*/, con
                                      D3D_FEATURE_LEVEL* /*chosenLevel*/) {
     weft::setIfWanted(device, nullptr);
     weft::setIfWanted(context, nullptr);
-    return lack(kNoDirect3D12);
+    return unsupported(kNoDirect3D12);
 }
 
 HRESULT WINAPI CreateDirect3D11DeviceFromDXGIDevice(IDXGIDevice* /*device*/, IUnknown** wrapper) {
-    weft::setIfWanted(wrapper, nullptr);
-    return lack(kNoWindowsRuntime);
+    return unsupported(wrapper, kNoWindowsRuntime);
 }
 
 HRESULT WINAPI CreateDirect3D11SurfaceFromDXGISurface(IDXGISurface* /*surface*/, IUnknown** wrapper) {
-    weft::setIfWanted(wrapper, nullptr);
-    return lack(kNoWindowsRuntime);
+    return unsupported(wrapper, kNoWindowsRuntime);
 }
 
-HRESULT WINAPI D3D11CoreCreateLayeredDevice(void*, void*, void*, void*, void*) { return lack(kNoLayers); }
+HRESULT WINAPI D3D11CoreCreateLayeredDevice(void*, void*, void*, void*, void*) { return unsupported(kNoLayers); }
 SIZE_T WINAPI D3D11CoreGetLayeredDeviceSize(const void* /*layers*/, UINT /*count*/) { return 0; }
-HRESULT WINAPI D3D11CoreRegisterLayers(const void* /*layers*/, UINT /*count*/) { return lack(kNoLayers); }
+HRESULT WINAPI D3D11CoreRegisterLayers(const void* /*layers*/, UINT /*count*/) { return unsupported(kNoLayers); }
 
 /// OpenAdapter10 and the D3DKMT functions, through which Windows' run time and a software driver talk.
 HRESULT WINAPI RefuseDriverCall(void* /*arguments*/) {

@@ -57,7 +57,8 @@ public:
 
     /// Direct3D 11 programs ask about the Direct3D 10 interfaces to learn the driver's version.
     HRESULT STDMETHODCALLTYPE CheckInterfaceSupport(REFGUID iid, LARGE_INTEGER* version) override {
-        if (!isOneOf<IDXGIDevice, ID3D10Device, ID3D10Device1>(iid)) return DXGI_ERROR_UNSUPPORTED;
+        if (!isOneOf<IDXGIDevice, ID3D10Device, ID3D10Device1>(iid))
+            return unsupported("only IDXGIDevice and the Direct3D 10 devices can be asked about");
         if (version) version->QuadPart = kDriverVersion;
         return S_OK;
     }

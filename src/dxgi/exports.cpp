@@ -8,6 +8,7 @@ HRESULT createFactory(UINT flags, bool hidesFactory1, REFIID iid, void** factory
 }
 
 constexpr const char* kNoDirect3D10 = "Weft has no Direct3D 10 device";
+constexpr const char* kNoCapture = "Weft has no PIX capture";
 
 } // namespace
 
@@ -23,6 +24,7 @@ HRESULT WINAPI CreateDXGIFactory2(UINT flags, REFIID iid, void** factory) {
 /// Answers as Windows does without its graphics tools.
 HRESULT WINAPI DXGIGetDebugInterface1(UINT /*flags*/, REFIID /*iid*/, void** debug) {
     weft::setIfWanted(debug, nullptr);
+    weft::announce({weft::Severity::Info}, "Weft has no DXGI debug interface", {"DXGIGetDebugInterface1"});
     return E_NOINTERFACE;
 }
 
@@ -55,9 +57,11 @@ BOOL WINAPI CompatValue(const char* /*name*/, UINT64* /*value*/) { return FALSE;
 void WINAPI SetAppCompatStringPointer(SIZE_T /*size*/, const char* /*text*/) {}
 void WINAPI UpdateHMDEmulationStatus(BOOL /*enabled*/) {}
 void WINAPI DXGIDumpJournal(void* /*callback*/) {}
-HRESULT WINAPI DXGIReportAdapterConfiguration(void*) { return E_NOTIMPL; }
-HRESULT WINAPI PIXBeginCapture(DWORD /*flags*/, const void* /*parameters*/) { return E_NOTIMPL; }
-HRESULT WINAPI PIXEndCapture(BOOL /*discard*/) { return E_NOTIMPL; }
+HRESULT WINAPI DXGIReportAdapterConfiguration(void*) { return weft::report("Weft has no driver interface", E_NOTIMPL); }
+HRESULT WINAPI PIXBeginCapture(DWORD /*flags*/, const void* /*parameters*/) {
+    return weft::report(kNoCapture, E_NOTIMPL);
+}
+HRESULT WINAPI PIXEndCapture(BOOL /*discard*/) { return weft::report(kNoCapture, E_NOTIMPL); }
 DWORD WINAPI PIXGetCaptureState() { return 0; }
 }
 // NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)

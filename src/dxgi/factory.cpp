@@ -67,9 +67,10 @@ public:
     }
 
     HRESULT STDMETHODCALLTYPE GetSharedResourceAdapterLuid(HANDLE resource, LUID* luid) override {
-        if (!resource || !luid) return DXGI_ERROR_INVALID_CALL;
-        *luid = kAdapterLuid;
-        return S_OK;
+        return guard([&] {
+            require(resource != nullptr, "the handle is null", DXGI_ERROR_INVALID_CALL);
+            required(luid, DXGI_ERROR_INVALID_CALL) = kAdapterLuid;
+        });
     }
 
     BOOL STDMETHODCALLTYPE IsWindowedStereoEnabled() override { return FALSE; }
@@ -98,7 +99,7 @@ public:
 
     HRESULT STDMETHODCALLTYPE CheckFeatureSupport(DXGI_FEATURE feature, void* data, UINT size) override {
         if (feature != DXGI_FEATURE_PRESENT_ALLOW_TEARING || !data || size != sizeof(BOOL))
-            return DXGI_ERROR_INVALID_CALL;
+            return report("the feature is unknown, or the data is not of its size", DXGI_ERROR_INVALID_CALL);
         *static_cast<BOOL*>(data) = TRUE;
         return S_OK;
     }

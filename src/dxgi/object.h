@@ -25,9 +25,9 @@ ComPtr<T> makeObject(Args&&... args) {
 }
 
 /// Registers for a notice of something that never happens to a CPU, such as its removal.
-inline HRESULT registerForNothing(const void* receiver, DWORD* cookie) {
+inline HRESULT registerForNothing(const void* receiver, DWORD* cookie, const char* call = __builtin_FUNCTION()) {
     static std::atomic<DWORD> lastCookie{0};
-    if (!receiver || !cookie) return DXGI_ERROR_INVALID_CALL;
+    if (!receiver || !cookie) return report("a receiver and a cookie are needed", DXGI_ERROR_INVALID_CALL, call);
     *cookie = ++lastCookie;
     return S_OK;
 }

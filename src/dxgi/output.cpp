@@ -89,7 +89,7 @@ public:
 
     /// As on Windows 10, where the desktop's compositor stays in charge, ownership has no effect.
     HRESULT STDMETHODCALLTYPE TakeOwnership(IUnknown* device, BOOL /*exclusive*/) override {
-        return device ? S_OK : DXGI_ERROR_INVALID_CALL;
+        return device ? S_OK : report("the owner must be a device", DXGI_ERROR_INVALID_CALL);
     }
     void STDMETHODCALLTYPE ReleaseOwnership() override {}
 

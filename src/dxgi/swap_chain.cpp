@@ -105,7 +105,10 @@ public:
     }
 
     /// Dirty rectangles are a hint: the whole buffer is shown.
-    HRESULT STDMETHODCALLTYPE Present1(UINT syncInterval, UINT flags, const DXGI_PRESENT_PARAMETERS*) override {
+    HRESULT STDMETHODCALLTYPE Present1(UINT syncInterval, UINT flags,
+                                       const DXGI_PRESENT_PARAMETERS* parameters) override {
+        if (parameters && parameters->pScrollRect)
+            announce({Severity::Warning}, "Weft does not scroll, and shows the buffer as it is", {"Present1"});
         return Present(syncInterval, flags);
     }
 
@@ -209,6 +212,7 @@ public:
     }
     HRESULT STDMETHODCALLTYPE GetCoreWindow(REFIID /*iid*/, void** window) override {
         setIfWanted(window, nullptr);
+        announce({Severity::Info}, "the swap chain is on a window handle", {"GetCoreWindow"});
         return DXGI_ERROR_INVALID_CALL;
     }
 
@@ -295,7 +299,7 @@ public:
     }
     /// A display without HDR ignores the metadata.
     HRESULT STDMETHODCALLTYPE SetHDRMetaData(DXGI_HDR_METADATA_TYPE /*type*/, UINT size, void* data) override {
-        return size != 0 && !data ? E_INVALIDARG : S_OK;
+        return size != 0 && !data ? report("the metadata has a size and no data") : S_OK;
     }
 
 private:

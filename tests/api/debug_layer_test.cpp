@@ -3,7 +3,10 @@
 #include "api/window.h"
 #include "support/assembler.h"
 
+#include <d3d10.h>
 #include <d3d11sdklayers.h>
+
+#include <bit>
 
 namespace weft::test {
 namespace {
@@ -286,6 +289,50 @@ TEST_CASE("fail_on_error ends the process at the first error or hazard", "[debug
     const ChildResult child = runChild(testCase, {{"WEFT_FAIL_ON_ERROR", "1"}});
     CHECK(child.status == 70);
     CHECK_THAT(child.output, Contains("all was well") && Contains(cause) && !Contains("Reset"));
+}
+
+TEST_CASE("asks twice for what Weft lacks or refuses", "[.child]") {
+    const Gpu gpu;
+    const Window window;
+    const auto chain = makeChain(gpu.device.Get(), window.handle);
+    const auto factory = factoryOf(gpu.device.Get());
+    const auto call = []<class... Arguments>(const char* name, Arguments... arguments) {
+        const FARPROC function = GetProcAddress(GetModuleHandleA("dxgi.dll"), name);
+        return std::bit_cast<HRESULT(WINAPI*)(Arguments...)>(function)(arguments...);
+    };
+    RECT area{0, 0, 8, 8};
+    POINT offset{};
+    const DXGI_PRESENT_PARAMETERS scroll{.pScrollRect = &area, .pScrollOffset = &offset};
+    void* object = nullptr;
+    for (int round = 0; round < 2; ++round) {
+        CHECK(call("DXGIReportAdapterConfiguration", object) == E_NOTIMPL);
+        CHECK(call("PIXBeginCapture", 0, object) == E_NOTIMPL);
+        CHECK(call("PIXEndCapture", FALSE) == E_NOTIMPL);
+        CHECK(call("DXGIGetDebugInterface1", 0, &__uuidof(IUnknown), &object) == E_NOINTERFACE);
+        CHECK(gpu.device->QueryInterface(__uuidof(ID3D10Device), &object) == E_NOINTERFACE);
+        CHECK(gpu.device->QueryInterface(__uuidof(ID3D11VideoDevice), &object) == E_NOINTERFACE);
+        CHECK(gpu.context->QueryInterface(__uuidof(ID3D11VideoContext), &object) == E_NOINTERFACE);
+        CHECK(chain->GetCoreWindow(__uuidof(IUnknown), &object) == DXGI_ERROR_INVALID_CALL);
+        CHECK(chain->Present1(0, 0, &scroll) == S_OK);
+        CHECK(factory->RegisterStereoStatusEvent(nullptr, nullptr) == DXGI_ERROR_INVALID_CALL);
+        CHECK(as<IDXGIDevice>(gpu.device)->SetGPUThreadPriority(8) == E_INVALIDARG);
+        CHECK(gpu.target->GetPrivateData(kDebugName, nullptr, nullptr) == E_INVALIDARG);
+        gpu.context->Unmap(nullptr, 0);
+        as<ID3D11DeviceContext1>(gpu.deferred())->SwapDeviceContextState(nullptr, nullptr);
+    }
+}
+
+TEST_CASE("What Weft lacks or refuses is logged once, without the debug layer", "[debug]") {
+    const ChildResult child = runChild("asks twice for what Weft lacks or refuses");
+    CHECK(child.status == 0);
+    for (const std::string start :
+         {"DXGIReportAdapterConfiguration:", "PIXBeginCapture:", "PIXEndCapture:", "DXGIGetDebugInterface1:",
+          "QueryInterface: Weft has no Direct3D 10", "QueryInterface: Weft has no video device",
+          "QueryInterface: Weft has no video context", "GetCoreWindow:", "Present1:", "RegisterStereoStatusEvent:",
+          "SetGPUThreadPriority:", "GetPrivateData:", "Unmap:", "SwapDeviceContextState:"}) {
+        CHECK_THAT(child.output, Contains("weft: " + start));
+        CHECK(child.output.find(start) == child.output.rfind(start));
+    }
 }
 
 TEST_CASE("sets markers", "[.child]") {

@@ -21,11 +21,11 @@ uint64_t defaultVideoMemory() {
 } // namespace
 
 AdapterIdentity adapterIdentity() {
-    constexpr uint64_t kMostMegabytes = SIZE_MAX >> 20 << 20;
+    constexpr uint64_t kMostBytes = SIZE_MAX >> 20 << 20;
     const Settings& settings = processSettings();
     const uint64_t memory = settings.videoMemory != 0 ? settings.videoMemory : defaultVideoMemory();
     return {settings.adapterName.empty() ? "Weft" : settings.adapterName, settings.vendorId.value_or(kVendorId),
-            settings.deviceId.value_or(kDeviceId), static_cast<SIZE_T>(std::min(memory, kMostMegabytes))};
+            settings.deviceId.value_or(kDeviceId), static_cast<SIZE_T>(std::min(memory, kMostBytes))};
 }
 
 } // namespace weft

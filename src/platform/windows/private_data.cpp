@@ -21,7 +21,7 @@ std::basic_string_view<Char> nameIn(const std::vector<std::byte>& bytes) {
 } // namespace
 
 HRESULT PrivateData::get(REFGUID key, UINT* size, void* data) const noexcept {
-    if (!size) return E_INVALIDARG;
+    if (!size) return report("there is no place for the size", E_INVALIDARG, "GetPrivateData");
     const std::lock_guard lock(mutex_);
     const auto entry = std::ranges::find(entries_, key, &Entry::key);
     const UINT room = std::exchange(*size, 0);
