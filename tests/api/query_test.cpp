@@ -1,4 +1,5 @@
 #include "api/gpu.h"
+#include "api/host.h"
 
 namespace weft::test {
 namespace {
@@ -40,31 +41,43 @@ TEST_CASE_METHOD(Gpu, "GetData checks its arguments, and polls without data", "[
     CHECK(samples == 7);
 }
 
-TEST_CASE_METHOD(Gpu, "GetData does not wait, and a loop of it ends without a flush", "[query]") {
-    const auto slow = pixelShader(R"(ps_4_0
-        dcl_output o0.xyzw
-        dcl_input_ps_siv linear noperspective v0.x, position
-        dcl_temps 2
-        mov r0.x, l(0)
-        mov r1, v0.xxxx
-        loop
-            uge r0.y, r0.x, l(60000)
-            breakc_nz r0.y
-            mad r1, r1, r1, l(0.5, 0.25, 0.125, 0.1)
-            frc r1, r1
-            iadd r0.x, r0.x, l(1)
-        endloop
-        mov o0, r1
-        ret)");
-    const auto event = query(D3D11_QUERY_EVENT);
-    bind(context.Get(), nullptr);
-    context->PSSetShader(slow.Get(), nullptr, 0);
+TEST_CASE("GetData does not wait, and a loop of it ends without a flush", "[query]") {
+    const Environment environment(Variables{{"WEFT_THREADS", "2"}}); // With one, the program's thread does the work.
+    const Gpu gpu;
+    const auto& context = gpu.context;
+    // The draw lasts until the program opens the gate. Its address varies, so that the load stays in the loop.
+    const auto gated = gpu.pixelShader(R"(ps_4_0
+        dcl_resource_buffer (uint,uint,uint,uint) t0  dcl_output o0.xyzw  dcl_temps 2
+        mov r0, l(0, 0, 0, 0)
+        loop  xor r0.x, r0.x, l(1)  ld r1, r0.xxxx, t0  breakc_nz r1.x  endloop
+        utof o0, r0.xxxx  ret)");
+    using Gate = std::array<uint32_t, 2>;
+    const auto gate =
+        gpu.buffer({sizeof(Gate), D3D11_USAGE_DYNAMIC, D3D11_BIND_SHADER_RESOURCE, D3D11_CPU_ACCESS_WRITE});
+    const auto setGate = [&](D3D11_MAP mode, uint32_t open) {
+        D3D11_MAPPED_SUBRESOURCE mapped{};
+        succeed(context->Map(gate.Get(), 0, mode, 0, &mapped));
+        *static_cast<Gate*>(mapped.pData) = {open, open};
+        context->Unmap(gate.Get(), 0);
+    };
+    D3D11_SHADER_RESOURCE_VIEW_DESC desc{DXGI_FORMAT_R32_UINT, D3D11_SRV_DIMENSION_BUFFER};
+    desc.Buffer.NumElements = 2;
+    ComPtr<ID3D11ShaderResourceView> gateView;
+    succeed(gpu.device->CreateShaderResourceView(gate.Get(), &desc, &gateView));
+    const auto event = gpu.query(D3D11_QUERY_EVENT);
+
+    setGate(D3D11_MAP_WRITE_DISCARD, 0);
+    gpu.bind(context.Get(), nullptr);
+    context->PSSetShader(gated.Get(), nullptr, 0);
+    context->PSSetShaderResources(0, 1, gateView.GetAddressOf());
     context->Draw(3, 0);
+    context->Flush(); // A poll would lend the program's thread to work that has not started.
     context->End(event.Get());
     BOOL done = FALSE;
     CHECK(context->GetData(event.Get(), &done, sizeof(done), D3D11_ASYNC_GETDATA_DONOTFLUSH) == S_FALSE);
     CHECK(!done);
-    CHECK(data<BOOL>(event.Get(), D3D11_ASYNC_GETDATA_DONOTFLUSH) == TRUE);
+    setGate(D3D11_MAP_WRITE_NO_OVERWRITE, 1);
+    CHECK(gpu.data<BOOL>(event.Get(), D3D11_ASYNC_GETDATA_DONOTFLUSH) == TRUE);
 }
 
 TEST_CASE_METHOD(EitherContext, "Queries measure the work between their begin and end", "[query]") {
