@@ -4,7 +4,9 @@ add_executable(weft_api_tests ${sources})
 target_link_libraries(weft_api_tests PRIVATE weft_test_support weft_kit weft_catch_main -ld3d9 -ld3d11 -ldxgi)
 # They spend their time in the DLLs.
 target_compile_options(weft_api_tests PRIVATE -O0)
-add_dependencies(weft_api_tests d3d9 d3d11 dxgi)
+add_library(weft_thread_probe SHARED thread_probe/thread_probe.cpp)
+target_link_libraries(weft_thread_probe PRIVATE weft_windows)
+add_dependencies(weft_api_tests d3d9 d3d11 dxgi weft_thread_probe)
 add_test(NAME api COMMAND weft_api_tests)
 
 # The same objects, linked to a heap with guard pages, beside a copy of the tests.
@@ -29,7 +31,7 @@ if(CMAKE_CROSSCOMPILING_EMULATOR)
     add_test(NAME api_no_display COMMAND weft_api_tests [no-display])
     set_tests_properties(api_no_display PROPERTIES ENVIRONMENT DISPLAY=none)
 endif()
-# One drop-in case loads more copies of the DLLs, whose heaps would not fit a 32-bit process.
+# Some drop-in cases load more DLLs, which are not there or whose heaps would not fit a 32-bit process.
 add_test(NAME api_guarded COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} ${guarded}/weft_api_tests.exe ~[.]~[drop-in])
 # In a process of its own, since it counts blocks that earlier cases would have left in the pools.
 add_test(NAME api_out_of_memory COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} ${guarded}/weft_api_tests.exe [guarded])

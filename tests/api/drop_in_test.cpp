@@ -7,6 +7,7 @@
 #include <dxgi1_4.h>
 
 #include <bit>
+#include <thread>
 
 namespace weft::test {
 namespace {
@@ -185,6 +186,25 @@ TEST_CASE("The DLLs can be loaded and freed again and again, used or not", "[dro
         CHECK(showAndRelease(chain, window, round % 2 ? kRed : kBlue) == (round % 2 ? RGB(255, 0, 0) : RGB(0, 0, 255)));
         CHECK(direct3d->GetAdapterCount() != 0);
     }
+}
+
+TEST_CASE("makes a variable on two threads", "[.child]") {
+    const auto make =
+        std::bit_cast<void (*)()>(GetProcAddress(LoadLibraryA("weft_thread_probe.dll"), "makeThreadVariable"));
+    REQUIRE(make);
+    std::thread(make).join();
+    std::fputs("joined;", stdout);
+    make();
+    std::fputs("exiting;", stdout);
+    std::fflush(stdout);
+    ExitProcess(0);
+}
+
+// By then the other threads have been killed, perhaps with the lock that oneTBB's destructor takes.
+TEST_CASE("A DLL's thread variables are destroyed when their thread ends, and not when the process does", "[drop-in]") {
+    const ChildResult child = runChild("makes a variable on two threads");
+    CHECK(child.status == 0);
+    CHECK_THAT(child.output, Catch::EndsWith("destroyed;joined;exiting;"));
 }
 
 TEST_CASE("Both APIs present whether or not a window can be made", "[no-display]") {
