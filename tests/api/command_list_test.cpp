@@ -1,7 +1,7 @@
 #include "api/gpu.h"
+#include "api/host.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <thread>
 
 namespace weft::test {
@@ -9,8 +9,7 @@ namespace {
 
 /// Devices that are made while this lives may use 16 MiB. The next device lifts the limit.
 struct MemoryLimit {
-    MemoryLimit() { _putenv("WEFT_MEMORY_MB=16"); }
-    ~MemoryLimit() { _putenv("WEFT_MEMORY_MB="); }
+    Environment environment{Variables{{"WEFT_MEMORY_MB", "16"}}};
 };
 
 /// Its one update takes more than that limit leaves.

@@ -190,17 +190,7 @@ TEST_CASE("The program's floating-point mode changes no result of Direct3D 9's",
     const Window window; // Wine cannot make one with exceptions unmasked.
     const std::vector<D3DCOLOR> expected = drawWithFractions(window.handle);
     CHECK(expected[Gpu::kSize / 2] != expected[Gpu::kSize / 2 + 4]);
-    for (uint32_t rounding = 0; rounding < 4; ++rounding) {
-        bool same = false;
-        bool intact = false;
-        {
-            const HostileFloats floats(rounding);
-            same = drawWithFractions(window.handle) == expected;
-            intact = floats.isIntact();
-        }
-        CHECK(same);
-        CHECK(intact);
-    }
+    checkInEachRounding([&] { return drawWithFractions(window.handle) == expected; });
 }
 
 TEST_CASE("Without FPU_PRESERVE a 32-bit program's x87 is left at single precision", "[d3d9][habits]") {

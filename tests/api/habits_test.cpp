@@ -102,6 +102,20 @@ TEST_CASE_METHOD(Gpu, "New resources are zero, also in memory that others have h
     CHECK(uniform(buffer(desc).Get()) == 0);
 }
 
+TEST_CASE_METHOD(Gpu, "A default texture may ask for CPU access, which it does not get", "[habits]") {
+    D3D11_TEXTURE2D_DESC desc = textureDesc(D3D11_BIND_RENDER_TARGET | D3D11_BIND_SHADER_RESOURCE);
+    desc.CPUAccessFlags = D3D11_CPU_ACCESS_READ | D3D11_CPU_ACCESS_WRITE;
+    target = texture(desc);
+    view = targetView(target.Get());
+    draw(context.Get(), kGreen);
+    CHECK(shown() == packed(kGreen));
+    D3D11_MAPPED_SUBRESOURCE mapped{};
+    CHECK(context->Map(target.Get(), 0, D3D11_MAP_READ, 0, &mapped) == E_INVALIDARG);
+    desc.Format = DXGI_FORMAT_D32_FLOAT;
+    desc.BindFlags = D3D11_BIND_DEPTH_STENCIL;
+    CHECK(device->CreateTexture2D(&desc, nullptr, nullptr) == E_INVALIDARG);
+}
+
 TEST_CASE_METHOD(Gpu, "A query may be begun twice, or never ended", "[habits]") {
     auto abandoned = query(D3D11_QUERY_PIPELINE_STATISTICS);
     const auto counted = query(D3D11_QUERY_OCCLUSION);
@@ -190,17 +204,7 @@ TEST_CASE("The program's floating-point mode changes no result, and is left as i
     const Environment environment(Variables{{"WEFT_THREADS", GENERATE("1", "2")}});
     const Window window; // Wine cannot make one with exceptions unmasked.
     const std::vector<uint32_t> expected = drawWithFractions(window.handle);
-    for (uint32_t rounding = 0; rounding < 4; ++rounding) {
-        bool same = false;
-        bool intact = false;
-        {
-            const HostileFloats floats(rounding);
-            same = drawWithFractions(window.handle) == expected;
-            intact = floats.isIntact();
-        }
-        CHECK(same);
-        CHECK(intact);
-    }
+    checkInEachRounding([&] { return drawWithFractions(window.handle) == expected; });
 }
 
 TEST_CASE("prints the adapters", "[.child]") {

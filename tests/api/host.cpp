@@ -29,7 +29,10 @@ std::filesystem::path programPath() {
 }
 
 std::filesystem::path temporaryPath(const std::string& name) {
-    return std::filesystem::temp_directory_path() / ("weft-" + std::to_string(GetCurrentProcessId()) + '-' + name);
+    std::filesystem::path path =
+        std::filesystem::temp_directory_path() / ("weft-" + std::to_string(GetCurrentProcessId()) + '-' + name);
+    remove_all(path); // Wine gives each run the same process numbers, and an earlier one may have been cut short.
+    return path;
 }
 
 std::string readFile(const std::filesystem::path& path) {
@@ -79,5 +82,20 @@ HostileFloats::~HostileFloats() {
 }
 
 bool HostileFloats::isIntact() const { return _mm_getcsr() == sse_ && x87Mode() == x87_; }
+
+void checkInEachRounding(const std::function<bool()>& holds) {
+    for (uint32_t rounding = 0; rounding < 4; ++rounding) {
+        bool held = false;
+        bool intact = false;
+        {
+            const HostileFloats floats(rounding);
+            held = holds();
+            intact = floats.isIntact();
+        }
+        CAPTURE(rounding);
+        CHECK(held);
+        CHECK(intact);
+    }
+}
 
 } // namespace weft::test

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <string>
 
@@ -33,7 +34,7 @@ struct ChildResult {
 ChildResult runChild(const std::string& testCase, const Variables& variables = {});
 
 std::filesystem::path programPath();
-/// A name in the temporary folder that no other run has.
+/// A name in the temporary folder that no other run has, with nothing there.
 std::filesystem::path temporaryPath(const std::string& name);
 std::string readFile(const std::filesystem::path& path);
 
@@ -55,6 +56,9 @@ private:
     uint32_t oldSse_ = 0;
     uint16_t oldX87_ = 0;
 };
+
+/// Checks under each kind of HostileFloats that `holds` does, and that it leaves the mode as it was.
+void checkInEachRounding(const std::function<bool()>& holds);
 
 uint16_t x87Mode();
 void setX87Mode(uint16_t mode);
