@@ -8,6 +8,7 @@
 
 #include <chrono>
 #include <fstream>
+#include <thread>
 
 namespace weft::trace {
 namespace {
@@ -18,6 +19,7 @@ using Json = nlohmann::json;
 constexpr size_t kMostEvents = 32768; ///< In memory.
 constexpr size_t kMostNameBytes = 256;
 constexpr int64_t kNanosecondsBetweenWrites = 1'000'000'000;
+constexpr int64_t kNanosecondsToLockAtExit = 2'000'000'000;
 /// Added to a thread's number for the track of the program's markers, which need not nest with our spans.
 constexpr uint32_t kMarkerTracks = 100'000;
 constexpr std::string_view kEnd = "\n]\n";
@@ -103,11 +105,19 @@ public:
 
 private:
     Writer() {
-        // By then Windows has ended the other threads, and one may have had the lock.
-        std::atexit([] {
-            tbb::spin_mutex::scoped_lock lock;
-            if (lock.try_acquire(instance().mutex_)) instance().write();
-        });
+        std::atexit([] { instance().writeLast(); });
+    }
+
+    /// A thread that has the lock may be about to let go of it, or may have been ended by Windows.
+    void writeLast() noexcept {
+        const int64_t deadline = detail::now() + kNanosecondsToLockAtExit;
+        tbb::spin_mutex::scoped_lock lock;
+        while (!lock.try_acquire(mutex_)) {
+            if (detail::now() > deadline) return;
+            std::this_thread::yield();
+        }
+        write();
+        detail::enabled = false;
     }
 
     bool create(std::string_view path) {
