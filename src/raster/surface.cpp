@@ -27,8 +27,9 @@ Row<16> transposed(__m128i a, __m128i b, __m128i c, __m128i d) {
 
 template <uint32_t Bytes>
 Row<Bytes> loadRow(const std::byte* texels) {
-    const __m128i first = loadVector(texels);
     const __m128i zero = _mm_setzero_si128();
+    __m128i first = zero;
+    std::memcpy(&first, texels, std::min(Bytes, 4U) * 4); // What follows may be another tile's.
     if constexpr (Bytes == 1) {
         return {{_mm_unpacklo_epi16(_mm_unpacklo_epi8(first, zero), zero)}};
     } else if constexpr (Bytes == 2) {
@@ -92,7 +93,7 @@ struct Strip {
 enum class Move : uint8_t { Load, Store, Stream };
 
 template <uint32_t Bytes, Move How>
-void moveQuads(const Strip strip) {
+[[gnu::flatten]] void moveQuads(const Strip strip) {
     // The rows are too short for the CPU to see what comes next.
     for (uint32_t y = 0; y < strip.height && How != Move::Stream; ++y) {
         for (uint32_t byte = 0; byte < strip.width * Bytes; byte += 64)
