@@ -21,8 +21,8 @@ constexpr uint32_t kCommandWeight = 32;
 constexpr uint64_t kLightWeight = 1024;
 /// Commands keep resources alive, so a program that never flushes is flushed whenever it has created this much.
 constexpr uint64_t kBytesToReclaim = sizeof(void*) == 8 ? 256 << 20 : 64 << 20;
-/// An update of this size is read straight from the program's memory if there is no drawing to wait for, and one of the
-/// next size in any case.
+/// An update of this size is read straight from the program's memory if there is no drawing to wait for, or if the
+/// copies of such updates would reach the next size.
 constexpr uint64_t kBytesWorthWaiting = 256 << 10;
 constexpr uint64_t kMostBytesKept = 16 << 20;
 
@@ -172,8 +172,7 @@ void Recorder::update(Resource& target, uint32_t subresource, const Box& box, Co
     const Layout& layout = target.layout();
     const Extent extent = layout.extent(box);
     const uint64_t bytes = uint64_t{extent.rowBytes} * extent.rows * extent.slices;
-    if (queue_ && bytes >= kBytesWorthWaiting &&
-        (bytes >= kMostBytesKept || (!hasDrawing_ && queue_->finished(lastDrawing_))))
+    if (queue_ && bytes >= kBytesWorthWaiting && updatesInPlace(bytes))
         return updateInPlace(target, subresource, box, source);
     const bool movable = !target.desc().mappable && !target.desc().shared;
     if (movable && layout.subresourceCount() == 1 && box == layout.bounds(0)) {
@@ -188,6 +187,15 @@ void Recorder::update(Resource& target, uint32_t subresource, const Box& box, Co
     addWork(0, [&target, subresource, box, kept = packPixels(source, extent, data)](Replayer& replayer) {
         raster::update(replayer.schedule(), target, subresource, box, kept);
     });
+}
+
+bool Recorder::updatesInPlace(uint64_t bytes) {
+    std::erase_if(keptUpdates_, [&](const auto& update) { return queue_->finished(update.first); });
+    uint64_t kept = bytes;
+    for (const auto& [ticket, size] : keptUpdates_) kept += size;
+    if (kept >= kMostBytesKept || (!hasDrawing_ && queue_->finished(lastDrawing_))) return true;
+    keptUpdates_.emplace_back(queue_->nextTicket(), bytes);
+    return false;
 }
 
 void Recorder::updateInPlace(Resource& target, uint32_t subresource, const Box& box, ConstPixels source) {

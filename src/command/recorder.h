@@ -164,6 +164,8 @@ private:
     template <class T>
     gsl::span<const T> keepCopy(gsl::span<const T> values);
     void noteCopy(raster::Resource& resource, bool writes);
+    /// Whether a large update should be read straight from the program's memory. If not, its copy is counted.
+    bool updatesInPlace(uint64_t bytes);
     void updateInPlace(raster::Resource& target, uint32_t subresource, const raster::Box& box,
                        raster::ConstPixels source);
     void noteEnd(Query& query);
@@ -190,6 +192,8 @@ private:
     uint64_t createdBytes_ = 0;       ///< Resource::bytesCreated at the latest flush.
     Ticket reclaimed_ = 0;            ///< The latest that was flushed to free the resources which it keeps alive.
     std::vector<Query*> openQueries_; ///< Of a deferred recorder.
+    /// The tickets and sizes of the large updates that may be in flight.
+    std::vector<std::pair<Ticket, uint64_t>> keptUpdates_;
     /// Spares most commands the atomic count of the objects that they name.
     std::array<const RefCounted*, 1024> recentlyKept_{};
 };

@@ -28,7 +28,7 @@ void DecodedCache::trim() {
 DecodedCopy::DecodedCopy(std::shared_ptr<DecodedCache> cache, Resource& source, Format viewFormat)
     : cache_(std::move(cache)), format_(viewFormat), blockLayout_(source.layout()), blocks_(source.replayed().storage),
       layout_(decodedDesc(source.desc(), viewFormat)),
-      block_(Block::allocate(size_t{layout_.size()} + TextureDescriptor::kGateBytes)) {
+      block_(Block::allocate(size_t{layout_.size()} + TextureDescriptor::kGateBytes, Block::Kind::Sparse)) {
     static_assert(sizeof(Gate) <= TextureDescriptor::kGateBytes);
     const auto open = [](jit::Gate* gate, int32_t offset) noexcept {
         static_cast<Gate*>(gate)->copy->decodeFrom(offset);

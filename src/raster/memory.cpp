@@ -36,15 +36,15 @@ uint64_t poolLimit() {
 
 class Pool {
 public:
-    Block* take(size_t size) {
+    Block* take(size_t size, bool sparse) {
         const tbb::spin_mutex::scoped_lock lock(mutex_);
-        Shelf& shelf = shelves_[classOf(size)];
+        Shelf& shelf = shelfOf(size, sparse);
         shelf.lastWanted = ++clock_;
         return pop(shelf);
     }
-    void put(Block* block) {
+    void put(Block* block, bool sparse) {
         const tbb::spin_mutex::scoped_lock lock(mutex_);
-        nextOf(*block) = std::exchange(shelves_[classOf(block->size())].first, block);
+        nextOf(*block) = std::exchange(shelfOf(block->size(), sparse).first, block);
         bytes_ += block->size();
     }
     /// While the pool holds more than that, a block of the size that was wanted longest ago.
@@ -60,6 +60,7 @@ private:
         Block* first = nullptr;
         uint64_t lastWanted = 0;
     };
+    Shelf& shelfOf(size_t size, bool sparse) { return shelves_[classOf(size) * 2 + sparse]; }
     /// A pooled block's first bytes point to the next of its size.
     static Block*& nextOf(const Block& block) { return *reinterpret_cast<Block**>(block.data()); }
     Block* pop(Shelf& shelf) {
@@ -69,16 +70,16 @@ private:
     }
 
     tbb::spin_mutex mutex_;
-    std::array<Shelf, 120> shelves_{};
+    std::array<Shelf, 240> shelves_{};
     std::atomic<size_t> bytes_ = 0;
     uint64_t clock_ = 0;
 } pool;
 
 } // namespace
 
-Block::Block(size_t size, bool zeroed) : size_(size) {
+Block::Block(size_t size, Kind kind) : size_(size), sparse_(kind == Kind::Sparse) {
     const auto allocate = [&, bytes = size + 2 * kSlack + kAlignment] {
-        allocation_ = zeroed ? std::calloc(bytes, 1) : std::malloc(bytes);
+        allocation_ = kind == Kind::Zeroed ? std::calloc(bytes, 1) : std::malloc(bytes);
         return allocation_ != nullptr;
     };
     if (!allocate()) trimPool(0);
@@ -96,19 +97,16 @@ void Block::setPooling(bool on) {
     trimPool(poolLimit());
 }
 
-Ref<Block> Block::allocate(size_t size) { return obtain(size, false); }
-Ref<Block> Block::allocateZeroed(size_t size) { return obtain(size, true); }
-
-Ref<Block> Block::obtain(size_t size, bool zeroed) {
+Ref<Block> Block::allocate(size_t size, Kind kind) {
     if (size >= size_t{1} << 31) throw std::bad_alloc();
     const bool pooled = size <= kLargestPooled;
     const size_t rounded = pooled ? sizeOf(classOf(size)) : size;
     if (const uint64_t most = limit; most && liveBytes + rounded > most) throw std::bad_alloc();
 
-    Block* block = pooled ? pool.take(size) : nullptr;
+    Block* block = pooled ? pool.take(size, kind == Kind::Sparse) : nullptr;
     if (!block)
-        block = new Block(rounded, zeroed);
-    else if (zeroed)
+        block = new Block(rounded, kind);
+    else if (kind == Kind::Zeroed)
         std::memset(block->data_, 0, size);
     liveBytes += rounded;
     return block;
@@ -117,7 +115,7 @@ Ref<Block> Block::obtain(size_t size, bool zeroed) {
 void Block::destroy() const noexcept {
     liveBytes -= size_;
     if (size_ <= kLargestPooled)
-        pool.put(const_cast<Block*>(this));
+        pool.put(const_cast<Block*>(this), sparse_);
     else
         delete this;
     trimPool(poolLimit());

@@ -15,9 +15,14 @@ public:
     /// Vector loads may read this far past either end of a block.
     static constexpr size_t kSlack = 64;
 
-    /// Both throw std::bad_alloc, also past the limit.
-    static Ref<Block> allocate(size_t size);
-    static Ref<Block> allocateZeroed(size_t size);
+    enum class Kind : uint8_t {
+        Plain,
+        Zeroed,
+        Sparse, ///< Most of it may never be touched, so it takes no pages that other kinds have faulted in.
+    };
+
+    /// Throws std::bad_alloc, also past the limit.
+    static Ref<Block> allocate(size_t size, Kind kind = Kind::Plain);
 
     /// Bounds the bytes in live blocks, for the whole process. 0 is no limit.
     static void setLimit(uint64_t bytes);
@@ -28,15 +33,15 @@ public:
     [[nodiscard]] size_t size() const { return size_; }
 
 private:
-    Block(size_t size, bool zeroed);
+    Block(size_t size, Kind kind);
     ~Block() override;
-    static Ref<Block> obtain(size_t size, bool zeroed);
     static void trimPool(uint64_t bytes) noexcept;
     void destroy() const noexcept override;
 
     void* allocation_ = nullptr;
     std::byte* data_ = nullptr;
     size_t size_;
+    bool sparse_;
 };
 
 /// Where one version of a resource's contents lives.

@@ -71,13 +71,11 @@ Extent Layout::extent(const Box& box) const {
             divideUp(box.bottom - box.top, unit.blockHeight), (box.back - box.front) * desc_.samples};
 }
 
-Pixels Layout::pixels(std::byte* base, uint32_t subresource, const Box& box) const {
-    if (isBuffer()) return {base + box.left, desc_.width, desc_.width};
+uint32_t Layout::offsetOf(uint32_t subresource, const Box& box) const {
     const format::FormatInfo& unit = unitOf(desc_.format);
     const Level& level = levels_[subresource % desc_.levels];
-    const uint32_t offset = subresource / desc_.levels * layerPitch_ + level.offset + box.front * level.slicePitch +
-                            box.top / unit.blockHeight * level.rowPitch + box.left / unit.blockWidth * unit.bytes;
-    return {base + offset, level.rowPitch, level.slicePitch};
+    return subresource / desc_.levels * layerPitch_ + level.offset + box.front * level.slicePitch +
+           box.top / unit.blockHeight * level.rowPitch + box.left / unit.blockWidth * unit.bytes;
 }
 
 void Layout::write(std::byte* base, uint32_t subresource, const Box& box, ConstPixels source) const {
@@ -107,7 +105,7 @@ void Layout::write(std::byte* base, uint32_t subresource, const Box& box, ConstP
 Resource::Resource(const ResourceDesc& desc, Contents contents) : layout_(desc) {
     // A program that maps the resource sees the gaps between its rows too.
     const bool zeroes = contents == Contents::Zeros || desc.mappable;
-    const Ref<Block> block = zeroes ? Block::allocateZeroed(layout_.size()) : Block::allocate(layout_.size());
+    const Ref<Block> block = Block::allocate(layout_.size(), zeroes ? Block::Kind::Zeroed : Block::Kind::Plain);
     replayed_.storage.assign(block.get(), block->data(), false);
     if (desc.mappable) recorded_.storage = replayed_.storage;
     bytesCreated_ += layout_.size();

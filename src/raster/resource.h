@@ -85,11 +85,17 @@ public:
     [[nodiscard]] Box bounds(uint32_t subresource) const;
     [[nodiscard]] Extent extent(const Box& box) const;
     /// The texels from the near corner of `box` on, in a copy of the resource that starts at `base`.
-    [[nodiscard]] Pixels pixels(std::byte* base, uint32_t subresource, const Box& box = {}) const;
+    [[nodiscard]] Pixels pixels(std::byte* base, uint32_t subresource, const Box& box = {}) const {
+        if (isBuffer()) return {base + box.left, desc_.width, desc_.width};
+        const Level& level = levels_[subresource % desc_.levels];
+        return {base + offsetOf(subresource, box), level.rowPitch, level.slicePitch};
+    }
     /// Copies texels into `box`, and keeps the apron true.
     void write(std::byte* base, uint32_t subresource, const Box& box, ConstPixels source) const;
 
 private:
+    [[nodiscard]] uint32_t offsetOf(uint32_t subresource, const Box& box) const;
+
     ResourceDesc desc_;
     uint32_t layerPitch_ = 0;
     bool hasApron_ = false;
