@@ -41,9 +41,8 @@ Shader::Shader(Device& device, Stage stage, shader::Program program, raster::Str
       needsLinking_(stage == this->program().stage && shader::interfaceSlotCount(this->program()) != 0), stage_(stage) {
 }
 
-Shader::Shader(Shader& unlinked, std::shared_ptr<const raster::ShaderCode> code,
-               std::vector<Ref<ClassInstance>> instances)
-    : Child(unlinked.device(), std::move(code)), stage_(unlinked.stage_), unlinked_(&unlinked),
+Shader::Shader(Shader& unlinked, Ref<const raster::Shader> linked, std::vector<Ref<ClassInstance>> instances)
+    : Child(unlinked.device(), std::move(linked)), stage_(unlinked.stage_), unlinked_(&unlinked),
       instances_(std::move(instances)) {}
 
 Ref<Shader> Shader::link(gsl::span<ID3D11ClassInstance* const> instances) {
@@ -53,9 +52,10 @@ Ref<Shader> Shader::link(gsl::span<ID3D11ClassInstance* const> instances) {
         resolved.push_back(kept.emplace_back(&required(unwrap<ClassInstance>(instance)))->resolve(program()));
 
     const std::lock_guard lock(linksMutex_);
-    std::shared_ptr<const raster::ShaderCode>& linked = links_[resolved];
+    Ref<const raster::Shader>& linked = links_[resolved];
     if (!linked)
-        linked = raster::Shader(parsed([&] { return shader::link(program(), resolved); }), code()->streamOutput).code();
+        linked = makeRef<const raster::Shader>(parsed([&] { return shader::link(program(), resolved); }),
+                                               code()->streamOutput);
     return makeRef<Shader>(*this, linked, std::move(kept));
 }
 

@@ -11,7 +11,7 @@ public:
     using Face = ID3D11DeviceChild;
 
     Shader(Device& device, shader::Stage stage, shader::Program program, raster::StreamOutputDesc streamOutput);
-    Shader(Shader& unlinked, std::shared_ptr<const raster::ShaderCode> code, std::vector<Ref<ClassInstance>> instances);
+    Shader(Shader& unlinked, Ref<const raster::Shader> linked, std::vector<Ref<ClassInstance>> instances);
 
     [[nodiscard]] bool needsLinking() const { return needsLinking_; }
     /// What is bound in place of a shader with interfaces. The program never sees it.
@@ -27,7 +27,7 @@ private:
     Ref<Shader> unlinked_;
     std::vector<Ref<ClassInstance>> instances_;
     std::mutex linksMutex_;
-    std::map<std::vector<shader::ClassInstance>, std::shared_ptr<const raster::ShaderCode>> links_;
+    std::map<std::vector<shader::ClassInstance>, Ref<const raster::Shader>> links_;
 };
 
 Ref<Shader> makeShader(Device& device, shader::Stage stage, gsl::span<const std::byte> bytecode);

@@ -26,14 +26,15 @@ public:
         if (!isCompiled()) compile();
         return *kernel_;
     }
+    [[nodiscard]] bool isOrphaned() const override { return shader_.code->orphaned; }
 
 private:
     size_t build() const override {
         kernel_.emplace(shader_, cache().isa());
-        return std::exchange(shader_, {}).code->program.instructions.size() * kCodeBytesOfInstruction;
+        return shader_.code->program.instructions.size() * kCodeBytesOfInstruction;
     }
 
-    mutable BoundShader shader_;
+    BoundShader shader_;
     mutable std::optional<ComputeKernel> kernel_;
 };
 
@@ -58,9 +59,10 @@ void Dispatcher::dispatch(const State& state, const std::array<uint32_t, 3>& gro
     memory_.clear();
     const Slot* slots = binder_.makeSlots(stage, phase == Phase::Now ? memory_ : schedule_.pass().memory());
     KernelCache& cache = schedule_.kernels();
-    const auto* kernel = cache.findOrMake<LazyComputeKernel>(CacheKey("compute") << binder_.key(), nullptr, [&] {
-        return std::make_unique<LazyComputeKernel>(cache, boundShader(state, Stage::Compute));
-    });
+    const auto* kernel =
+        cache.findOrMake<LazyComputeKernel>(CacheKey("compute") << binder_.key(), stage.shader->code().get(), [&] {
+            return std::make_unique<LazyComputeKernel>(cache, boundShader(state, Stage::Compute));
+        });
     cache.prepare(kernel);
 
     schedule_.pass().counters()->computeInvocations += threads;

@@ -106,8 +106,9 @@ std::vector<uint64_t> KernelCache::lastUses() const {
 void KernelCache::dropUsedUpTo(uint64_t time) noexcept {
     std::erase_if(entries_, [&](const auto& entry) {
         const LazyCode& code = *entry.second;
-        if (code.lastUse_ <= time) bytes_ -= code.bytes_;
-        return code.lastUse_ <= time;
+        const bool drops = code.lastUse_ <= time || code.isOrphaned();
+        if (drops) bytes_ -= code.bytes_;
+        return drops;
     });
 }
 

@@ -54,6 +54,8 @@ public:
 
     [[nodiscard]] bool isCompiled() const { return compiled_.load(std::memory_order_acquire); }
     void compile() const;
+    /// Whether it is known by itself never to be needed again.
+    [[nodiscard]] virtual bool isOrphaned() const { return false; }
 
 protected:
     /// Returns about how many bytes the code takes.
@@ -127,9 +129,12 @@ public:
     uint64_t tick() { return ++clock_; }
     /// Counts as a use at that time, unless there was a later one.
     static void touch(const LazyCode& code, uint64_t time) { code.lastUse_ = std::max(code.lastUse_, time); }
+    static void forgetUses(const LazyCode& code) { code.lastUse_ = 0; }
+    [[nodiscard]] size_t size() const { return entries_.size(); }
     [[nodiscard]] size_t bytes() const { return bytes_; }
     /// When each entry was last used.
     [[nodiscard]] std::vector<uint64_t> lastUses() const;
+    /// Drops orphaned code too.
     void dropUsedUpTo(uint64_t time) noexcept;
 
     /// Its counts of compiles, for any thread.

@@ -13,7 +13,11 @@ const Pipeline& PipelineCache::find(const CacheKey& key, const State& state, con
         kernels_.listIn(&used);
         const auto stop = gsl::finally([this] { kernels_.listIn(nullptr); });
         Pipeline pipeline(kernels_, state, context);
-        found = entries_.emplace(key.bytes(), Entry{std::move(pipeline), std::move(used)}).first;
+        Entry entry{std::move(pipeline), std::move(used), {}};
+        for (const Stage stage : kGraphicsStages) {
+            if (const Shader* shader = state.stage(stage).shader) entry.shaders.push_back(shader->code());
+        }
+        found = entries_.emplace(key.bytes(), std::move(entry)).first;
         prepare(found->second.pipeline);
     }
     found->second.lastUse = kernels_.tick();
@@ -35,20 +39,37 @@ void PipelineCache::prepare(const Pipeline& pipeline) {
 }
 
 void PipelineCache::trim() {
-    std::vector<uint64_t> times;
-    for (const auto& [key, entry] : entries_) {
-        times.push_back(entry.lastUse);
-        for (const LazyCode* kernel : entry.kernels) KernelCache::touch(*kernel, entry.lastUse);
-    }
-    if (entries_.size() <= kMostPipelines) times = kernels_.lastUses();
-    const auto median = times.begin() + std::ssize(times) / 2;
-    std::ranges::nth_element(times, median);
-    const uint64_t time = *median;
-
     schedule_.finish();
     schedule_.workers().dropSpareJobs();
-    std::erase_if(entries_, [&](const auto& entry) { return entry.second.lastUse <= time; });
-    kernels_.dropUsedUpTo(time);
+    dropOrphans();
+    if (isFull()) dropOlderHalf();
+}
+
+void PipelineCache::dropOrphans() {
+    orphansAtTrim_ = Shader::orphanCount();
+    std::erase_if(entries_, [](const auto& item) {
+        const Entry& entry = item.second;
+        if (std::ranges::none_of(entry.shaders, [](const auto& code) { return code->orphaned.load(); })) return false;
+        for (const LazyCode* kernel : entry.kernels) KernelCache::forgetUses(*kernel);
+        return true;
+    });
+    for (const auto& [key, entry] : entries_) {
+        for (const LazyCode* kernel : entry.kernels) KernelCache::touch(*kernel, entry.lastUse);
+    }
+    kernels_.dropUsedUpTo(0);
+}
+
+void PipelineCache::dropOlderHalf() {
+    std::vector<uint64_t> times;
+    if (entries_.size() > kMostPipelines) {
+        for (const auto& [key, entry] : entries_) times.push_back(entry.lastUse);
+    } else {
+        times = kernels_.lastUses();
+    }
+    const auto median = times.begin() + std::ssize(times) / 2;
+    std::ranges::nth_element(times, median);
+    std::erase_if(entries_, [&](const auto& entry) { return entry.second.lastUse <= *median; });
+    kernels_.dropUsedUpTo(*median);
 }
 
 } // namespace weft::raster

@@ -9,8 +9,6 @@
 namespace weft::raster {
 namespace {
 
-constexpr std::array kGraphicsStages{Stage::Vertex, Stage::Hull, Stage::Domain, Stage::Geometry, Stage::Pixel};
-
 bool canRun(const Shader* shader) {
     if (!shader || !shader->usage().unsupported) return true;
     logOnce("a draw or dispatch is skipped: its shader uses " +
@@ -73,7 +71,7 @@ void Renderer::draw(const State& state, const DrawCall& call) {
 
 void Renderer::trimCaches() {
     schedule_.trimDecodedCache();
-    if (!pipelines_.isFull()) return;
+    if (!pipelines_.needsTrimming()) return;
     latest_.pipeline = nullptr;
     changes_ = kChangedEverything;
     pipelines_.trim();

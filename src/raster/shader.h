@@ -28,7 +28,8 @@ struct ShaderCode {
     shader::Program program;
     shader::Usage usage;
     StreamOutputDesc streamOutput;
-    uint32_t id = 0; ///< Never reused, unlike the address, so it can key a cache.
+    uint32_t id = 0;                            ///< Never reused, unlike the address, so it can key a cache.
+    mutable std::atomic<bool> orphaned = false; ///< Its Shader is gone, so no new command can name it.
 };
 
 class Shader : public RefCounted {
@@ -37,14 +38,20 @@ public:
     /// before, whose primitives pass through to stream output.
     explicit Shader(shader::Program program, StreamOutputDesc streamOutput = {});
     /// Shares another shader's code, and so what has been compiled of it.
-    explicit Shader(std::shared_ptr<const ShaderCode> code) : code_(std::move(code)) {}
+    explicit Shader(Ref<const Shader> original) : code_(original->code_), original_(std::move(original)) {}
+    ~Shader() override;
+
+    /// How many codes the process has orphaned.
+    static uint32_t orphanCount() { return orphanCount_.load(std::memory_order_relaxed); }
 
     [[nodiscard]] const std::shared_ptr<const ShaderCode>& code() const { return code_; }
     [[nodiscard]] const shader::Program& program() const { return code_->program; }
     [[nodiscard]] const shader::Usage& usage() const { return code_->usage; }
 
 private:
+    static inline std::atomic<uint32_t> orphanCount_{0};
     std::shared_ptr<const ShaderCode> code_;
+    Ref<const Shader> original_;
 };
 
 } // namespace weft::raster

@@ -188,3 +188,35 @@ TEST_CASE("an idle device uses no CPU, and finishes what was flushed without bei
     CHECK(std::clock() - before < CLOCKS_PER_SEC / 20);
 #endif
 }
+
+TEST_CASE("what was compiled for released shaders is let go, and the rest stays", "[queue]") {
+    Rig rig({.threads = GENERATE(1U, 4U)});
+    const Ref<View> target = Rig::texture({.format = Format::R32_UINT, .width = 4, .height = 4});
+    Rig::prepare(*rig, target.get());
+    const auto run = [&](Shader* pixel, Shader* compute) {
+        rig->setShader(Stage::Pixel, pixel);
+        rig->setShader(Stage::Compute, compute);
+        Rig::fill(*rig, {});
+        rig->dispatch({1, 1, 1});
+        return rig.read(target)[0];
+    };
+    const auto writing = [](uint32_t value) {
+        return Rig::shader("ps_5_0 dcl_output o0.x mov o0.x, l(" + std::to_string(value) + ") ret");
+    };
+    const auto computing = [] { return Rig::shader("cs_5_0 dcl_thread_group 1, 1, 1 ret"); };
+    const Ref<Shader> kept = writing(7);
+    const Ref<Shader> keptCompute = computing();
+    run(kept.get(), keptCompute.get());
+
+    std::vector<std::weak_ptr<const ShaderCode>> released;
+    for (uint32_t i = 0; i < 140; ++i) {
+        const Ref<Shader> pixel = writing(i);
+        const Ref<Shader> compute = computing();
+        released.insert(released.end(), {pixel->code(), compute->code()});
+        REQUIRE(run(pixel.get(), compute.get()) == i);
+    }
+    CHECK(std::ranges::count_if(released, [](const auto& code) { return code.expired(); }) > 100);
+    const uint64_t compiles = rig.queue().total().compiles;
+    CHECK(run(kept.get(), keptCompute.get()) == 7);
+    if (rig.queue().threads() == 1) CHECK(rig.queue().total().compiles == compiles);
+}
