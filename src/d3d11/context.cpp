@@ -164,7 +164,7 @@ void Context::Begin(ID3D11Asynchronous* query) {
         [&] {
             Query& begun = required(ownedBy(device(), unwrap<Query>(query)));
             if (!begun.hasBegin()) return;
-            recorder_.begin(begun);
+            if (begun.counts()) recorder_.begin(begun);
             noteQuery(begun, false);
         },
         {named(unwrap<Query>(query))});
