@@ -125,13 +125,17 @@ Builder::Builder(uint32_t machineLanes, uint32_t lanes, Optimise optimise)
 }
 
 Function Builder::finish() {
-    Function function{
-        .lanes = machineLanes_, .nodes = {}, .schedule = {}, .data = std::move(data_), .localEnd = localEnd_};
+    Function function{.lanes = machineLanes_,
+                      .nodes = {},
+                      .schedule = {},
+                      .data = std::move(data_),
+                      .localEnd = localEnd_,
+                      .variables = std::move(variables_)};
     graph_.moveInto(function);
     if (!graph_.optimises()) return function;
-    removeDeadCode(function, variables_);
-    splitIntoStages(function, variables_);
-    reorder(function, variables_);
+    removeDeadCode(function);
+    splitIntoStages(function);
+    reorder(function);
     return function;
 }
 
@@ -261,9 +265,23 @@ Int4 Builder::gather(Pointer base, Int offsets, uint32_t count, Memory memory) {
     return {shuffle(low, high, 0, 2, 0, 2), shuffle(low, high, 1, 3, 1, 3)};
 }
 
-void Builder::storeValue(Type type, Pointer address, const Value& value) {
+Float Builder::loadTwoRows(Pointer address, bool halves) {
+    Expects(pairsQuads());
+    if (halves) return make<Float>(Op::WidenHalves, loadQuad(address));
+    return Float{single(graph_.add(access(Op::Load, Type::Vector, address, Memory::Invariant)))};
+}
+
+void Builder::pairQuads(std::array<Float, 2>& rows, uint32_t part, Float first, Float second) {
+    for (int32_t i = 0; i < 2; ++i) {
+        rows[i].builder = this;
+        std::fill(rows[i].parts.begin() + part, rows[i].parts.end(),
+                  apply(Op::PickQuads, Type::Vector, {first, second}, i).parts[0]);
+    }
+}
+
+void Builder::storeValue(Type type, Pointer address, const Value& value, uint32_t partCount) {
     Node node = access(Op::Store, Type::None, address);
-    for (uint32_t index = 0; index < partsOf(type); ++index) {
+    for (uint32_t index = 0; index < partCount; ++index) {
         node.arguments[2] = part(value, type, index);
         graph_.add(node);
         node.immediate += static_cast<int32_t>(machineLanes_ * 4);

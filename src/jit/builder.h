@@ -84,12 +84,27 @@ public:
             rows[i] = loadQuads([&](uint32_t quad) { return addressOf(quad * 4 + i); }, memory);
         return transpose(rows);
     }
+    /// Whether a machine vector is two quads, so that one can work on two rows of a single lane. The next two need
+    /// that.
+    [[nodiscard]] bool pairsQuads() const { return machineLanes_ == 8; }
+    /// Eight floats, or eight halves as floats, in every machine vector.
+    Float loadTwoRows(Pointer address, bool halves);
+    /// For each quad, the first and the second of the two rows that `rowsOf(quad)` has in every machine vector.
+    template <class RowsOf>
+    std::array<Float, 2> separateRows(RowsOf rowsOf) {
+        std::array<Float, 2> rows;
+        for (uint32_t part = 0; part < partCount_; ++part) {
+            const Float first = rowsOf(part * 2);
+            pairQuads(rows, part, first, rowsOf(part * 2 + 1));
+        }
+        return rows;
+    }
     /// The first `count` words at each lane's byte offset. It may read up to four.
     Int4 gather(Pointer base, Int offsets, uint32_t count, Memory memory = Memory::Invariant);
 
     template <class T>
     void store(Pointer address, const T& value) {
-        storeValue(kTypeOf<T>, address, value);
+        storeValue(kTypeOf<T>, address, value, partsOf(kTypeOf<T>));
     }
     /// Stores one or two bytes.
     void storeLowBytes(Pointer address, Scalar value, uint32_t bytes);
@@ -175,7 +190,8 @@ private:
     void insertQuad(Int& result, uint32_t quad, Pointer address, Memory memory);
     Int gatherPieces(Op op, uint8_t firstLane, Pointer base, Int offsets, Memory memory);
     Value change(Op op, Type type, Pointer address, Scalar value, Id expected = 0, uint8_t detail = 0);
-    void storeValue(Type type, Pointer address, const Value& value);
+    void pairQuads(std::array<Float, 2>& rows, uint32_t part, Float first, Float second);
+    void storeValue(Type type, Pointer address, const Value& value, uint32_t partCount);
 
     uint32_t machineLanes_;
     uint32_t partCount_;
@@ -195,6 +211,8 @@ public:
     /// The first lane's value in all lanes.
     [[nodiscard]] T firstLane() const { return address_.builder->template loadSplat<T>(address_, Memory::Mutable); }
     void set(const T& value) const { address_.builder->store(address_, value); }
+    /// The other lanes are then unspecified.
+    void setFirstLane(const T& value) const { address_.builder->storeValue(kTypeOf<T>, address_, value, 1); }
 
 private:
     Pointer address_;

@@ -5,7 +5,7 @@
 
 namespace weft::jit {
 
-void removeDeadCode(Function& function, const std::vector<uint32_t>& variables) {
+void removeDeadCode(Function& function) {
     const std::vector<Node>& nodes = function.nodes;
     // What comes alive together is chained: a variable's stores from the node of its address, and the other control
     // nodes of a construct from its first.
@@ -34,7 +34,7 @@ void removeDeadCode(Function& function, const std::vector<uint32_t>& variables) 
         } else if (node.op == Op::Else || node.op == Op::EndIf || node.op == Op::EndLoop) {
             chain(construct, id);
             if (node.op != Op::Else) construct = enclosing[construct];
-        } else if (node.op == Op::Store && isVariable(nodes[node.arguments[0]], variables)) {
+        } else if (node.op == Op::Store && variableOf(function, node)) {
             chain(node.arguments[0], id);
         } else if (hasEffect(node.op)) {
             need(id);
@@ -50,9 +50,11 @@ void removeDeadCode(Function& function, const std::vector<uint32_t>& variables) 
     std::erase_if(function.schedule, [&](Id id) { return !live[id]; });
 }
 
-bool isVariable(const Node& address, const std::vector<uint32_t>& variables) {
-    return address.op == Op::LocalAddress &&
-           std::ranges::binary_search(variables, static_cast<uint32_t>(address.immediate));
+uint32_t variableOf(const Function& function, const Node& access) {
+    const Node& base = function.nodes[access.arguments[0]];
+    const bool isVariable = base.op == Op::LocalAddress &&
+                            std::ranges::binary_search(function.variables, static_cast<uint32_t>(base.immediate));
+    return isVariable ? base.immediate + access.immediate : 0;
 }
 
 } // namespace weft::jit

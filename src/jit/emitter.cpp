@@ -112,6 +112,12 @@ x86::Mem Emitter::splatConstant(uint32_t bits, uint32_t step) {
     return data(entry->second);
 }
 
+x86::Mem Emitter::constant(gsl::span<const uint32_t> words) {
+    const auto [entry, isNew] = constants_.try_emplace(words.data(), static_cast<uint32_t>(data_.size()));
+    if (isNew) data_.insert(data_.end(), words.begin(), words.end());
+    return data(entry->second);
+}
+
 void Emitter::embedData() {
     assembler_.align(asmjit::AlignMode::kData, 64);
     assembler_.bind(dataLabel_);

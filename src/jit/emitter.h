@@ -3,6 +3,7 @@
 #include "jit/kernel.h"
 
 #include <asmjit/x86.h>
+#include <gsl/span>
 
 #include <unordered_map>
 
@@ -67,6 +68,8 @@ public:
     [[nodiscard]] x86::Mem data(uint32_t word) const { return x86::ptr(dataLabel_, static_cast<int32_t>(word * 4)); }
     /// Within each quad, each lane has `step` more than the one before.
     x86::Mem splatConstant(uint32_t bits, uint32_t step = 0);
+    /// A whole vector, whose words must be static.
+    x86::Mem constant(gsl::span<const uint32_t> words);
     void embedData();
 
 private:
@@ -79,6 +82,7 @@ private:
     asmjit::Label dataLabel_;
     std::vector<uint32_t> data_;
     std::unordered_map<uint64_t, uint32_t> splats_;
+    std::unordered_map<const uint32_t*, uint32_t> constants_;
 };
 
 } // namespace weft::jit

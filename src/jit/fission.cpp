@@ -15,8 +15,7 @@ constexpr uint32_t kBatch = 8;
 
 class Splitter {
 public:
-    Splitter(Function& function, std::vector<uint32_t>& variables, size_t start)
-        : function_(function), variables_(variables), start_(start), facts_(function.nodes.size()) {
+    Splitter(Function& function, size_t start) : function_(function), start_(start), facts_(function.nodes.size()) {
         findBody();
     }
 
@@ -152,7 +151,7 @@ private:
     }
     Id variable() {
         const Id address = local(4);
-        variables_.push_back(function_.nodes[address].immediate);
+        function_.variables.push_back(function_.nodes[address].immediate);
         return address;
     }
     Id load(Id address) { return add({.op = Op::Load, .type = Type::Scalar, .arguments = {address}}); }
@@ -251,7 +250,6 @@ private:
     }
 
     Function& function_;
-    std::vector<uint32_t>& variables_;
     size_t start_;
     std::vector<Facts> facts_;
     std::vector<Id> body_;
@@ -268,10 +266,10 @@ private:
 
 } // namespace
 
-void splitIntoStages(Function& function, std::vector<uint32_t>& variables) {
+void splitIntoStages(Function& function) {
     for (size_t position = 0; position < function.schedule.size(); ++position) {
         const Node& node = function.nodes[function.schedule[position]];
-        if (node.op == Op::Loop && node.detail) Splitter(function, variables, position).run();
+        if (node.op == Op::Loop && node.detail) Splitter(function, position).run();
     }
 }
 

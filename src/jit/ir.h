@@ -75,10 +75,14 @@ enum class Op : uint8_t {
 
     // Across lanes, and on scalars.
     Splat,
-    Lane,     ///< Lane `immediate` of a, as a scalar.
-    MaskBits, ///< A bit a lane.
-    Compress, ///< The lanes of a whose bit is set in the scalar b, moved to the front. The rest are unspecified.
-    Await,    ///< a, once the Gate at b has been opened for any of its lanes that is below `ready`.
+    Lane,        ///< Lane `immediate` of a, as a scalar.
+    MaskBits,    ///< A bit a lane.
+    Compress,    ///< The lanes of a whose bit is set in the scalar b, moved to the front. The rest are unspecified.
+    SplitHalves, ///< The low 16 bits of each lane, side by side, and then the high ones. Not for four lanes, like the
+                 ///< next.
+    WidenHalves, ///< The first half of the vector or, with an `immediate`, the second, read as 16-bit floats.
+    PickQuads,   ///< The first quads of a and b or, with an `immediate`, the second ones. Only for eight lanes.
+    Await,       ///< a, once the Gate at b has been opened for any of its lanes that is below `ready`.
     TrailingZeros,
     CountBits,
     Choose,  ///< a `Test(detail)` b ? c : d
@@ -172,6 +176,7 @@ struct Function {
     std::vector<Id> schedule;
     std::vector<uint32_t> data;
     uint32_t localEnd = sizeof(FrameHeader);
+    std::vector<uint32_t> variables; ///< The sorted offsets of the locals that are only ever loaded and stored whole.
 };
 
 /// Visits the nodes whose values `user` needs. A lazy load is made where it is used, so its address is needed there.
@@ -188,17 +193,17 @@ void forEachUse(const Function& function, Id user, Visit visit) {
     }
 }
 
-/// `variables` are the sorted offsets of the locals that are only ever loaded and stored whole.
-bool isVariable(const Node& address, const std::vector<uint32_t>& variables);
+/// Where in the frame a load or a store is, if it is of a variable. Otherwise 0.
+uint32_t variableOf(const Function& function, const Node& access);
 /// Drops what no effect needs, constructs too. A store to a variable is needed only if a load from it is.
-void removeDeadCode(Function& function, const std::vector<uint32_t>& variables);
+void removeDeadCode(Function& function);
 /// Splits each loop of Builder::repeatInStages. A CPU looks only some dozens of operations ahead, so it cannot overlap
 /// the iterations of a long body. The body is therefore cut into short stages, each a loop over a batch of iterations,
 /// which pass their values on through memory.
-void splitIntoStages(Function& function, std::vector<uint32_t>& variables);
+void splitIntoStages(Function& function);
 /// In cycles, on a typical CPU.
 int latencyOf(const Node& node);
 /// Changes the order of the schedule to one that runs faster.
-void reorder(Function& function, const std::vector<uint32_t>& variables);
+void reorder(Function& function);
 
 } // namespace weft::jit

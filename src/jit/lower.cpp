@@ -67,8 +67,8 @@ InstId vectorInstruction(Op op, bool wide) {
 
 /// Control flow counts, so that all paths agree on the mode.
 bool dependsOnMode(Op op) {
-    return (op >= Op::FAdd && op <= Op::FloatToHalf) || op == Op::FCompare || isOnDoubles(op) || op == Op::Await ||
-           op >= Op::If;
+    return (op >= Op::FAdd && op <= Op::FloatToHalf) || op == Op::FCompare || isOnDoubles(op) ||
+           op == Op::WidenHalves || op == Op::Await || op >= Op::If;
 }
 
 /// Picks from a list that is in the order of the operations from `first` on.
@@ -86,6 +86,15 @@ constexpr std::array<uint64_t, 256> kCompressOrders = [] {
     return orders;
 }();
 
+/// The even ones of 32 halves and then the odd ones, and the same for the bytes of each of two quads.
+constexpr std::array<uint32_t, 16> kHalvesApart = [] {
+    std::array<uint32_t, 16> order{};
+    for (uint32_t i = 0; i < order.size(); ++i) order[i] = (i % 8 * 4 + i / 8) * 0x10001 + 0x20000;
+    return order;
+}();
+constexpr std::array<uint32_t, 8> kHalvesApartInQuads{0x05040100, 0x0d0c0908, 0x07060302, 0x0f0e0b0a,
+                                                      0x05040100, 0x0d0c0908, 0x07060302, 0x0f0e0b0a};
+
 class Lowering {
 public:
     Lowering(const Function& function, Emitter& emit, Registers& registers)
@@ -96,7 +105,7 @@ public:
     void run() {
         for (position_ = 0; position_ < function_.schedule.size(); ++position_) {
             node_ = function_.nodes[function_.schedule[position_]];
-            registers_.begin(position_);
+            if (!registers_.begin(position_)) continue;
             if (dependsOnMode(node_.op)) keepDenormals(isOnDoubles(node_.op));
             if (!emit_.narrow() || !lowerForSse(function_, node_, emit_, registers_)) operation();
             registers_.end();
@@ -166,6 +175,9 @@ private:
             return unary(emit_.wide() ? Inst::kIdVrndscaleps : Inst::kIdVroundps, useOrMemory(0),
                          Imm(node_.immediate | 8));
         case Op::HalfToFloat: return halfToFloat();
+        case Op::SplitHalves: return splitHalves();
+        case Op::WidenHalves: return widenHalves();
+        case Op::PickQuads: return pickQuads();
         case Op::FloatToHalf: return floatToHalf();
         case Op::ShiftRight16: return unary(Inst::kIdVpsrlw, use(0), immediate);
         case Op::FCompare: return binary(Inst::kIdVcmpps, 0, 1, immediate);
@@ -236,6 +248,38 @@ private:
             emit_(Inst::kIdVpermq, result, result, Imm(8));
         }
         emit_(Inst::kIdVcvtph2ps, result, half(result));
+    }
+
+    void splitHalves() {
+        const x86::Reg from = use(0);
+        if (emit_.wide()) {
+            const x86::Reg order = registers_.temporary(Type::Vector);
+            emit_.move(Type::Vector, order, emit_.constant(kHalvesApart));
+            return emit_(Inst::kIdVpermw, registers_.define(), order, from);
+        }
+        const x86::Reg result = registers_.define();
+        emit_(Inst::kIdVpshufb, result, from, emit_.constant(kHalvesApartInQuads));
+        emit_(Inst::kIdVpermq, result, result, Imm(0xd8));
+    }
+
+    void widenHalves() {
+        if (!registers_.inRegister(argument(0))) {
+            const int64_t offset = int64_t{node_.immediate} * function_.lanes * 2;
+            x86::Mem halves = registers_.memory(argument(0)).cloneAdjusted(offset);
+            halves.setSize(function_.lanes * 2);
+            return unary(Inst::kIdVcvtph2ps, halves);
+        }
+        const x86::Reg from = use(0);
+        if (node_.immediate == 0) return unary(Inst::kIdVcvtph2ps, half(from));
+        const x86::Reg result = registers_.define();
+        emit_(emit_.wide() ? Inst::kIdVextracti64x4 : Inst::kIdVextracti128, half(result), from, Imm(1));
+        emit_(Inst::kIdVcvtph2ps, result, half(result));
+    }
+
+    void pickQuads() {
+        if (node_.immediate) return binary(Inst::kIdVperm2f128, 0, 1, Imm(0x31));
+        const x86::Reg first = use(0);
+        unary(Inst::kIdVinsertf128, first, half(use(1)), Imm(1));
     }
 
     void floatToHalf() {

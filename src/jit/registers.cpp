@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <queue>
+#include <unordered_map>
 #include <utility>
 
 namespace weft::jit {
@@ -34,6 +35,23 @@ Registers::Registers(const Function& function, Emitter& emit)
     uses_.resize(total);
     for (uint32_t position = 0; position < function.schedule.size(); ++position)
         forEachUse(function_, function.schedule[position], [&](Id used) { uses_[values_[used].endUse++] = position; });
+    liveEnds_ = findLiveEnds();
+    findLodgers();
+}
+
+void Registers::findLodgers() {
+    std::unordered_map<uint32_t, uint32_t> nextStores;
+    for (auto position = static_cast<uint32_t>(function_.schedule.size()); position-- > 0;) {
+        const Id id = function_.schedule[position];
+        const Node& node = function_.nodes[id];
+        const uint32_t variable = node.op == Op::Load || node.op == Op::Store ? variableOf(function_, node) : 0;
+        if (!variable) continue;
+        uint32_t& nextStore = nextStores.try_emplace(variable, ~0U).first->second;
+        if (node.op == Op::Store)
+            nextStore = position;
+        else if (nextStore >= liveEnds_[id])
+            std::tie(values_[id].home, values_[id].lodges) = std::pair(variable, true);
+    }
 }
 
 // A value that a loop uses but does not define must last until the loop ends.
@@ -57,13 +75,12 @@ std::vector<uint32_t> Registers::findLiveEnds() const {
 }
 
 uint32_t Registers::assignHomes() {
-    const std::vector<uint32_t> ends = findLiveEnds();
     using Lease = std::pair<uint32_t, uint32_t>; // The last position that needs a place, and its offset.
     std::array<std::priority_queue<Lease, std::vector<Lease>, std::greater<>>, 2> leases;
     uint32_t size = function_.localEnd;
     for (uint32_t position = 0; position < function_.schedule.size(); ++position) {
         const Id id = function_.schedule[position];
-        if (!values_[id].evicted) continue;
+        if (!values_[id].evicted || values_[id].lodges) continue;
         const bool isVector = bankIndex(id) == static_cast<size_t>(Bank::Vector);
         const uint32_t bytes = isVector ? emit_.vectorBytes() : 8;
         auto& queue = leases[isVector];
@@ -74,17 +91,18 @@ uint32_t Registers::assignHomes() {
             values_[id].home = (size + bytes - 1) / bytes * bytes;
             size = values_[id].home + bytes;
         }
-        queue.emplace(ends[id], values_[id].home);
+        queue.emplace(liveEnds_[id], values_[id].home);
     }
-    for (ValueState& value : values_) value = {value.firstUse, value.firstUse, value.endUse, value.home};
+    for (ValueState& value : values_) value = {value.firstUse, value.firstUse, value.endUse, value.home, value.lodges};
     holders_ = {};
     held_ = {};
     return size;
 }
 
-void Registers::begin(uint32_t position) {
+bool Registers::begin(uint32_t position) {
     position_ = position;
     current_ = function_.schedule[position];
+    return !values_[current_].lodges;
 }
 
 void Registers::end() {
@@ -126,7 +144,7 @@ uint32_t Registers::distanceToUse(Id id) {
     if (value.nextUse == value.endUse) return ~0U;
     const uint32_t distance = uses_[value.nextUse] - position_;
     // Evicting what is in memory already costs no store.
-    return value.evicted || isLazy(function_.nodes[id]) ? distance * 3 + 1 : distance + 1;
+    return value.evicted || value.lodges || isLazy(function_.nodes[id]) ? distance * 3 + 1 : distance + 1;
 }
 
 uint32_t Registers::take(size_t bank, uint32_t allowed) {

@@ -21,7 +21,8 @@ public:
     uint32_t assignHomes();
     [[nodiscard]] uint32_t touched(Bank bank) const { return touched_[static_cast<size_t>(bank)]; }
 
-    void begin(uint32_t position);
+    /// Returns false if the node needs no code.
+    bool begin(uint32_t position);
     void end();
 
     // What these return stays valid until `end`.
@@ -54,6 +55,7 @@ private:
         uint32_t nextUse = 0;
         uint32_t endUse = 0;
         uint32_t home = 0;
+        bool lodges = false; ///< It is read from a variable that keeps it for as long as it lives, which is its home.
         int8_t reg = -1;
         bool evicted = false;
     };
@@ -61,6 +63,7 @@ private:
     [[nodiscard]] size_t bankIndex(Id id) const { return static_cast<size_t>(emit_.bankOf(function_.nodes[id].type)); }
     [[nodiscard]] x86::Reg regOf(Id id) const;
     [[nodiscard]] std::vector<uint32_t> findLiveEnds() const;
+    void findLodgers();
     uint32_t take(size_t bank, uint32_t allowed);
     uint32_t distanceToUse(Id id);
     void hold(Id id, uint32_t index);
@@ -72,6 +75,7 @@ private:
     Emitter& emit_;
     std::vector<ValueState> values_;
     std::vector<uint32_t> uses_;
+    std::vector<uint32_t> liveEnds_;
     Holders holders_{};
     std::array<uint32_t, kBankCount> held_{};
     std::array<uint32_t, kBankCount> pinned_{};

@@ -29,9 +29,9 @@ int costOf(const Node& node, uint32_t lanes) {
 /// ahead for that itself.
 class Scheduler {
 public:
-    Scheduler(Function& function, const std::vector<uint32_t>& variables)
-        : function_(function), schedule_(function.schedule), variables_(variables),
-          unitOf_(function.nodes.size(), kNone), usedAt_(function.nodes.size(), -kRecent - 1) {}
+    explicit Scheduler(Function& function)
+        : function_(function), schedule_(function.schedule), unitOf_(function.nodes.size(), kNone),
+          usedAt_(function.nodes.size(), -kRecent - 1) {}
 
     void run() {
         size_t position = 0;
@@ -90,12 +90,6 @@ private:
         return exits;
     }
 
-    /// Each part of each variable is apart from all other memory.
-    [[nodiscard]] uint32_t memoryOf(const Node& access) const {
-        const Node& base = function_.nodes[access.arguments[0]];
-        return isVariable(base, variables_) ? base.immediate + access.immediate : 0;
-    }
-
     void link(std::vector<Unit>& units) {
         edges_.clear();
         std::unordered_map<uint32_t, Accesses> memory;
@@ -113,7 +107,8 @@ private:
                 unit.cost += costOf(node, function_.lanes);
                 forEachUse(function_, schedule_[position], [&](Id used) { after(unitOf_[used], true); });
                 if (node.op < Op::Load || node.invariant || (node.op >= Op::If && node.op != Op::Yield)) continue;
-                Accesses& accesses = memory[memoryOf(node)];
+                // Each part of each variable is apart from all other memory.
+                Accesses& accesses = memory[variableOf(function_, node)];
                 after(accesses.lastStore, !hasEffect(node.op));
                 if (!hasEffect(node.op)) {
                     accesses.loadsSince.push_back(index);
@@ -207,7 +202,6 @@ private:
 
     Function& function_;
     std::vector<Id>& schedule_;
-    const std::vector<uint32_t>& variables_;
     std::vector<uint32_t> unitOf_;
     std::vector<int> usedAt_;
     std::vector<Edge> edges_;
@@ -225,6 +219,8 @@ int latencyOf(const Node& node) {
     case Op::GatherPairs: return 22;
     case Op::Lane:
     case Op::HalfToFloat:
+    case Op::SplitHalves:
+    case Op::WidenHalves:
     case Op::FloatToHalf:
     case Op::Load:
     case Op::LoadSplat: return 7;
@@ -237,6 +233,7 @@ int latencyOf(const Node& node) {
     case Op::MulAdd:
     case Op::MulSub:
     case Op::NegatedMulAdd: return 4;
+    case Op::PickQuads:
     case Op::Mul:
     case Op::Mul16:
     case Op::MulHigh16: return 3;
@@ -244,6 +241,6 @@ int latencyOf(const Node& node) {
     }
 }
 
-void reorder(Function& function, const std::vector<uint32_t>& variables) { Scheduler(function, variables).run(); }
+void reorder(Function& function) { Scheduler(function).run(); }
 
 } // namespace weft::jit

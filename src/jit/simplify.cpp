@@ -47,6 +47,7 @@ private:
         case Op::FCompare: return compare();
         case Op::FAdd: return floatAdd();
         case Op::MulAdd: return mulAdd();
+        case Op::HalfToFloat: return halfToFloat();
         case Op::Add:
         case Op::Sub:
         case Op::ShiftLeft:
@@ -121,6 +122,18 @@ private:
         if (const Id x = flipped(b_, kSign)) return add(Op::NegatedMulAdd, Type::Vector, a_, x, c_);
         if (const Id x = flipped(c_, kSign)) return add(Op::MulSub, Type::Vector, a_, b_, x);
         return 0;
+    }
+
+    /// The two halves of a word share the work of getting them side by side.
+    Id halfToFloat() {
+        const std::optional<BytePick> pick = asBytePick(graph_, graph_[a_]);
+        if (!pick || graph_.isUniform(a_)) return 0;
+        const auto [first, second, third, fourth] = pick->from;
+        if ((first != 0 && first != 2) || second != first + 1) return 0;
+        return graph_.add({.op = Op::WidenHalves,
+                           .type = Type::Vector,
+                           .immediate = first / 2,
+                           .arguments = {add(Op::SplitHalves, Type::Vector, pick->source, 0)}});
     }
 
     Id multiply() {

@@ -52,6 +52,7 @@ struct PixelPlan {
         if (colors || key.testsLate || hasEffects)
             shading = overwrites && !kills && !key.testsLate && !hasEffects ? Shading::Deferred : Shading::Ordered;
         key.deferred = shading == Shading::Deferred;
+        mayRepeat = !hasEffects && !(key.testsLate && context.counts);
     }
 
     /// Returns whether every bound target is overwritten.
@@ -76,13 +77,14 @@ struct PixelPlan {
     Shading shading = Shading::Never;
     Attachments colors = 0;
     bool blends = false;
+    bool mayRepeat = false; ///< Shading a block twice at once does no harm.
 };
 
-/// Two blocks at once might overlap, which only deferred shading rules out.
+/// In order, two blocks at once must not overlap, and the tile keeps only whole blocks apart.
 Width widthFor(const PixelPlan& plan, const ShaderCode& code, Fragments fragments) {
-    return fragments != Fragments::FlatBlocks && plan.shading == Shading::Deferred && hasTightLoop(code.program)
-               ? Width::TwoBlocks
-               : Width::Block;
+    const bool mayPair = fragments == Fragments::Quads ? plan.shading == Shading::Deferred
+                                                       : fragments == Fragments::Blocks && plan.mayRepeat;
+    return mayPair && hasTightLoop(code.program) ? Width::TwoBlocks : Width::Block;
 }
 
 Rasterization planRasterization(KernelCache& cache, const PixelPlan& plan, bool counts) {
@@ -131,9 +133,10 @@ Pipeline::Pipeline(KernelCache& cache, const State& state, const PipelineContext
         varyings = findVaryings(shader.code->program);
         constexpr std::array kNames{"pixel quads", "pixel blocks", "pixel flat"};
         for (size_t i = 0; i < (dependsOnVaryingsAlone(*shader.code, plan.key) ? 3 : 2); ++i) {
+            const Width width = widthFor(plan, *shader.code, static_cast<Fragments>(i));
+            pairsOrderedBlocks |= width == Width::TwoBlocks && plan.shading == Shading::Ordered;
             pixelKernels[i] = cache.find(
-                CacheKey(kNames[i]) << keyOf(shader) << plan.key,
-                widthFor(plan, *shader.code, static_cast<Fragments>(i)),
+                CacheKey(kNames[i]) << keyOf(shader) << plan.key << width, width,
                 [shader, key = plan.key, i](jit::Builder& builder) {
                     buildPixelKernel(builder, shader, key, static_cast<Fragments>(i));
                 },

@@ -54,6 +54,7 @@ struct Pipeline {
     const LazyKernel* cullKernel = nullptr;
     Rasterization rasterization;
     std::array<const LazyKernel*, 3> pixelKernels{}; ///< By Fragments. The last may be null.
+    bool pairsOrderedBlocks = false; ///< Its kernel takes two blocks at once, which must not be in the same place.
 };
 
 /// Appends what a Pipeline depends on, except for what is bound to its shaders.

@@ -29,8 +29,7 @@ bool gainsFromPacking(const ShaderCode& code, const PixelKey& key) {
     uint32_t cost = 0;
     for (const shader::Instruction& instruction : code.program.instructions) {
         if (readsNeighbours(instruction.opcode)) return false;
-        const bool samples = std::ranges::count(instruction.operands, shader::File::Sampler, &shader::Operand::file);
-        cost += samples ? kSampleCost : instruction.opcode != Opcode::Mov;
+        cost += shader::usesSampler(instruction) ? kSampleCost : instruction.opcode != Opcode::Mov;
     }
     return cost >= (storesPlainly(key) ? 16 : 72) && !key.coverage.smoothLines && code.usage.uavs.empty() &&
            !code.usage.runsPerSample;

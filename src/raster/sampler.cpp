@@ -13,8 +13,7 @@ namespace {
 using namespace jit;
 using Vector3 = std::array<Float, 3>;
 using Blend = TexelFilter::Blend;
-/// The words of the texels at the top left, top right, bottom left and bottom right.
-using Corners = std::array<Int4, 4>;
+using Corners = TexelFilter::Corners;
 
 /// Four values that outlive a branch.
 class Merged {
@@ -246,11 +245,6 @@ private:
         return corners;
     }
 
-    Blend bilinear(const Corners& corners, Int across, Int down) {
-        const Blend top = filter_.pair(corners[0], corners[1], across);
-        return filter_.mix(top, filter_.pair(corners[2], corners[3], across), down);
-    }
-
     /// The offset of a texel that may lie one step off its face.
     Int aroundEdge(const Texture::Level& level, Int x, Int y) {
         const Float size = level.size[0];
@@ -314,15 +308,25 @@ private:
         const Texture::Level level = texture_.level(index, perQuad_ && !request_.packer);
         if (linear_.is(0)) return filter_.single(nearest(level, position));
         if (face_)
-            return seamless(
-                level, [&](const Corners& corners, Int across, Int down) { return bilinear(corners, across, down); });
+            return seamless(level, [&](const Corners& corners, Int across, Int down) {
+                return filter_.bilinear(corners, across, down);
+            });
 
         const Taps across = filterTaps(level, position, 0);
         const Taps down = filterTaps(level, position, 1);
         const Taps deep = filterTaps(level, position, 2);
         const auto slice = [&](size_t i) {
             const Int base = level.offset + layerOffset_ + deep.index[i] * level.pitch[2];
-            return bilinear(fetchCorners(level, base, deep.inside[i], across, down), across.weight, down.weight);
+            const Mask inside = deep.inside[i] & across.inside[0] & down.inside[0];
+            if (!inside.is(~0U) || !across.pairStart || isUniform(across.weight) || isUniform(down.weight) ||
+                !filter_.gainsFromRows(builder_, request_.channels))
+                return filter_.bilinear(fetchCorners(level, base, deep.inside[i], across, down), across.weight,
+                                        down.weight);
+            const Int left = base + *across.pairStart * level.pitch[0];
+            return filter_.bilinearInMemory(
+                texture_.data() + -TextureDescriptor::kBias,
+                {left + down.index[0] * level.pitch[1], left + down.index[1] * level.pitch[1]}, across.weight,
+                down.weight);
         };
         if (texture_.axes() == 2 && !texture_.key().mipmapped && !key_.anisotropic && !isUniform(across.weight)) {
             // Interfaces and post-processing mostly sample such textures at the centres of their texels.

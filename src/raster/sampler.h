@@ -19,6 +19,7 @@ struct SampleRequest {
     std::optional<jit::Float> level = std::nullopt;
     std::optional<std::array<std::array<jit::Float, 3>, 2>> gradients = std::nullopt;
     std::optional<jit::Float> bias = std::nullopt;
+    uint32_t channels = 0xf;       ///< Those that are likely to be used.
     jit::Packer* packer = nullptr; ///< Set if the lanes have been taken out of their quads.
 };
 

@@ -52,7 +52,7 @@ bool hasTightLoop(const shader::Program& program) {
     for (const Instruction& instruction : program.instructions) {
         if (instruction.opcode == Opcode::Loop) samplesBeforeLoop = samples;
         found = found || (instruction.opcode == Opcode::Endloop && samples - samplesBeforeLoop <= 1);
-        samples += std::ranges::count(instruction.operands, File::Sampler, &Operand::file);
+        samples += shader::usesSampler(instruction);
     }
     const ptrdiff_t moves = std::ranges::count(program.instructions, Opcode::Mov, &Instruction::opcode);
     // 32-bit code has too few registers for it.
@@ -160,6 +160,7 @@ Int4 StageEnvironment::filtered(const Instruction& instruction, Machine& machine
     SampleRequest request{.coordinates = asFloats(machine.read(instruction, 1, (1U << coordinateCount) - 1)),
                           .packer = packer_};
     std::ranges::copy(instruction.texelOffset, request.offset.begin());
+    request.channels = shader::componentsRead(instruction.operands[0].mask, instruction.operands[resource]);
     switch (instruction.opcode) {
     case Opcode::Lod: {
         const auto [clamped, unclamped] = queryLevel(source, bound, request);

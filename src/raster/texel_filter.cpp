@@ -1,5 +1,6 @@
 #include "raster/texel_filter.h"
 
+#include "jit/builder.h"
 #include "jit/maths.h"
 #include "raster/comparison.h"
 
@@ -20,6 +21,9 @@ bool hasUnormHalves(const format::FormatInfo& format) {
 Int evenBytes(Int word) { return word & 0x00ff00ff; }
 Int oddBytes(Int word) { return shiftRight16(word, 8); }
 Int inBothHalves(Int weight) { return weight | weight << 16; }
+Float toFraction(Int weight) { return toFloat(weight) * (1 / 256.0F); }
+/// A texel with no weight may be anything in memory, such as a NaN.
+Float ifWeighted(Float value, Float fraction) { return select(Int{fraction} == 0, 0.0F, value); }
 
 } // namespace
 
@@ -49,21 +53,59 @@ TexelFilter::Blend TexelFilter::single(const Int4& words) const {
     return fields;
 }
 
-TexelFilter::Blend TexelFilter::pair(const Int4& left, const Int4& right, Int weight) const {
-    if (fixedPoint_ && !srgb_) {
-        const Int rightWeight = inBothHalves(weight);
-        const Int leftWeight = Int(0x01000100) - rightWeight;
-        const auto blend = [&](auto bytes) {
-            return add16(mul16(bytes(left[0]), leftWeight), mul16(bytes(right[0]), rightWeight));
+TexelFilter::Blend TexelFilter::bilinear(const Corners& corners, Int across, Int down) const {
+    if (fixedPoint_) {
+        const auto row = [&](size_t left) {
+            if (srgb_) return mix(single(corners[left]), single(corners[left + 1]), across);
+            const Int rightWeight = inBothHalves(across);
+            const Int leftWeight = Int(0x01000100) - rightWeight;
+            const auto blend = [&](auto bytes) {
+                return add16(mul16(bytes(corners[left][0]), leftWeight),
+                             mul16(bytes(corners[left + 1][0]), rightWeight));
+            };
+            return Blend{blend(evenBytes), blend(oddBytes)};
         };
-        return {blend(evenBytes), blend(oddBytes)};
+        const Blend top = row(0);
+        return mix(top, row(2), down);
     }
-    // A texel with no weight may be anything in memory, such as a NaN.
-    Int4 second = right;
-    if (!reference_ && numericOf(format_) == Numeric::Float) {
-        for (Int& word : second) word = select(weight == 0, 0, word);
+    const auto column = [&](size_t top) {
+        const Blend upper = single(corners[top]);
+        return mix(upper, single(corners[top + 2]), down);
+    };
+    const Blend left = column(0);
+    Blend right = column(1);
+    for (size_t i = 0; i < 4 && !reference_ && numericOf(format_) == Numeric::Float; ++i) {
+        if (format_.channels[i].bits) right[i] = Int{ifWeighted(Float{right[i]}, toFraction(across))};
     }
-    return mix(single(left), single(second), weight);
+    return mix(left, right, across);
+}
+
+bool TexelFilter::gainsFromRows(const Builder& builder, uint32_t channels) const {
+    const int fewestChannels = format_.channels[3].bits == 16 ? 3 : 2;
+    return builder.pairsQuads() && !reference_ && format_.channels[3].numeric == Numeric::Float &&
+           std::popcount(channels) >= fewestChannels;
+}
+
+// Each lane's two columns are blended down in one operation, and only the final texels are transposed.
+TexelFilter::Blend TexelFilter::bilinearInMemory(Pointer texels, const std::array<Int, 2>& offsets, Int across,
+                                                 Int down) const {
+    Builder& builder = *texels.builder;
+    const Pointer fractionsDown = builder.local(builder.lanes() * 4);
+    builder.store(fractionsDown, toFraction(down));
+    Int4 rows;
+    for (uint32_t i = 0; i < 4; ++i) {
+        const auto [left, right] = builder.separateRows([&](uint32_t quad) {
+            const uint32_t index = quad * 4 + i;
+            const auto pair = [&](Int row) {
+                return builder.loadTwoRows(texels + lane(row, index), format_.bytes == 8);
+            };
+            const Float upper = pair(offsets[0]);
+            return lerp(upper, pair(offsets[1]), builder.loadSplat<Float>(fractionsDown + index * 4, Memory::Mutable));
+        });
+        const Float fraction = quadLane(toFraction(across), i);
+        rows[i] = Int{lerp(left, ifWeighted(right, fraction), fraction)};
+    }
+    return transpose(rows);
 }
 
 TexelFilter::Blend TexelFilter::mix(const Blend& a, const Blend& b, Int weight) const {
@@ -74,7 +116,7 @@ TexelFilter::Blend TexelFilter::mix(const Blend& a, const Blend& b, Int weight) 
         for (size_t i = 0; i < 2; ++i) result[i] = add16(sub16(a[i], mulHigh16(a[i], scaled)), mulHigh16(b[i], scaled));
         return result;
     }
-    const Float fraction = toFloat(weight) * (1 / 256.0F);
+    const Float fraction = toFraction(weight);
     for (size_t i = 0; i < 4; ++i) result[i] = a[i].isSame(b[i]) ? a[i] : Int{lerp(Float{a[i]}, Float{b[i]}, fraction)};
     return result;
 }

@@ -12,6 +12,8 @@ namespace weft::raster {
 class TexelFilter {
 public:
     using Blend = jit::Int4;
+    /// The words of the texels at the top left, top right, bottom left and bottom right.
+    using Corners = std::array<jit::Int4, 4>;
 
     TexelFilter(const format::FormatInfo& format, Compare compare, std::optional<jit::Float> reference);
 
@@ -20,7 +22,12 @@ public:
 
     [[nodiscard]] Blend single(const jit::Int4& words) const;
     /// Weights are in 256ths, and below 256.
-    [[nodiscard]] Blend pair(const jit::Int4& left, const jit::Int4& right, jit::Int weight) const;
+    [[nodiscard]] Blend bilinear(const Corners& corners, jit::Int across, jit::Int down) const;
+    /// Whether `bilinearInMemory` works, and is the faster way to these channels.
+    [[nodiscard]] bool gainsFromRows(const jit::Builder& builder, uint32_t channels) const;
+    /// Gives the same as `bilinear`, for the two texels at each of two offsets.
+    [[nodiscard]] Blend bilinearInMemory(jit::Pointer texels, const std::array<jit::Int, 2>& offsets, jit::Int across,
+                                         jit::Int down) const;
     [[nodiscard]] Blend mix(const Blend& a, const Blend& b, jit::Int weight) const;
     [[nodiscard]] jit::Int4 finish(const Blend& blend) const;
     /// The words of the texel halfway between two.

@@ -37,6 +37,14 @@ bool isFlat(const Primitive& primitive, uint32_t varyings) {
     return true;
 }
 
+/// The second block of the first pair that is in one place.
+const Fragment* endOfDisjointPairs(const Fragment* first, const Fragment* end) {
+    for (; end - first >= 2; first += 2) {
+        if (first[0].offset == first[1].offset) return first + 1;
+    }
+    return end;
+}
+
 /// Pads quads that start at `first` to whole vectors.
 Fragment* padded(const Fragment* first, Fragment* end) {
     for (; (end - first) % 4 != 0; ++end) *end = {end[-1].primitive, end[-1].offset, 0};
@@ -209,7 +217,12 @@ void TileWorker::shade(const Draw& draw, bool blocks, Fragment* first, Fragment*
     pixelsShaded_ += (end - first) * (blocks ? kBlockLanes : 4);
     const auto& kernels = draw.pipeline->pixelKernels;
     const auto run = [&](Fragments kind, const Fragment* until) {
-        (*kernels[static_cast<size_t>(kind)])(frame_, &draw, first, until, &state_, planes_.data());
+        const bool pairs = kind == Fragments::Blocks && draw.pipeline->pairsOrderedBlocks;
+        for (const Fragment* start = first; start != until;) {
+            const Fragment* stop = pairs ? endOfDisjointPairs(start, until) : until;
+            (*kernels[static_cast<size_t>(kind)])(frame_, &draw, start, stop, &state_, planes_.data());
+            start = stop;
+        }
     };
     if (!blocks) return run(Fragments::Quads, padded(first, end));
     if (!kernels[static_cast<size_t>(Fragments::FlatBlocks)]) return run(Fragments::Blocks, end);

@@ -91,9 +91,7 @@ RandomAccess::Located RandomAccess::locateBySources(const Instruction& instructi
 }
 
 Int4 RandomAccess::loadWords(const Instruction& instruction) {
-    uint32_t needed = 0;
-    for (uint32_t i = 0; i < 4; ++i)
-        needed |= (instruction.operands.front().mask >> i & 1U) << instruction.operands.back().swizzle[i];
+    const uint32_t needed = shader::componentsRead(instruction.operands.front().mask, instruction.operands.back());
     if (!needed) return {};
     const uint32_t first = std::countr_zero(needed);
     const uint32_t count = std::bit_width(needed) - first;

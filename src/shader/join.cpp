@@ -17,30 +17,34 @@ void Join::arrive(Mask lanes) {
         if (!isFirst_) value = select(lanes, value, flat_ ? flatValues_[i] : values_[i].get());
         if (flat_)
             flatValues_[i] = value;
+        else if (isUniform(i))
+            values_[i].setFirstLane(value);
         else
             values_[i].set(value);
     }
     const Mask all = isFirst_ ? lanes : lanes | this->lanes();
     if (flat_)
         flatLanes_ = all;
-    else
+    else if (!resumedLanes_ || !resumedLanes_->isSame(all))
         lanes_.set(all);
     isFirst_ = false;
 }
 
-void Join::resume(const std::vector<bool>& uniform) {
+void Join::resume(std::vector<bool> uniform) {
+    uniform_ = std::move(uniform);
     for (size_t i = 0; i < cells_.size(); ++i) {
         Int& cell = machine_.cells()[cells_[i]];
         if (flat_)
             cell = flatValues_[i];
         else
-            cell = !uniform.empty() && uniform[cells_[i]] ? values_[i].firstLane() : values_[i].get();
+            cell = isUniform(i) ? values_[i].firstLane() : values_[i].get();
     }
-    machine_.setActive(lanes());
+    machine_.setActive(resumedLanes_.emplace(lanes()));
 }
 
 void Join::clear() {
     lanes_.set(false);
+    resumedLanes_.reset();
     expectFirst();
 }
 

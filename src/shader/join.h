@@ -16,20 +16,25 @@ public:
     void expectFirst() { isFirst_ = true; }
     /// Keeps the machine's cells for these lanes.
     void arrive(jit::Mask lanes);
-    /// Gives the machine the lanes that have arrived, and their cells. `uniform` may name cells whose lanes are equal.
-    void resume(const std::vector<bool>& uniform = {});
+    /// Gives the machine the lanes that have arrived, and their cells. `uniform` may name cells whose lanes are equal,
+    /// now and at the one arrival that may follow.
+    void resume(std::vector<bool> uniform = {});
     /// Makes it empty again.
     void clear();
 
     [[nodiscard]] jit::Mask lanes() const { return flat_ ? flatLanes_ : lanes_.get(); }
 
 private:
+    [[nodiscard]] bool isUniform(size_t index) const { return !uniform_.empty() && uniform_[cells_[index]]; }
+
     Machine& machine_;
     std::vector<uint32_t> cells_;
     bool flat_;
     bool isFirst_ = true;
     jit::Variable<jit::Mask> lanes_;
     std::vector<jit::Variable<jit::Int>> values_;
+    std::vector<bool> uniform_;
+    std::optional<jit::Mask> resumedLanes_; ///< While `lanes_` still has them.
     jit::Mask flatLanes_ = false;
     std::vector<jit::Int> flatValues_;
 };

@@ -2,9 +2,21 @@
 
 #include "shader/file_table.h"
 
+#include <algorithm>
+
 namespace weft::shader {
 
 using namespace jit;
+
+uint32_t componentsRead(uint32_t mask, const Operand& source) {
+    uint32_t components = 0;
+    for (uint32_t i = 0; i < 4; ++i) components |= (mask >> i & 1) << source.swizzle[i];
+    return components;
+}
+
+bool usesSampler(const Instruction& instruction) {
+    return std::ranges::count(instruction.operands, File::Sampler, &Operand::file) != 0;
+}
 
 Machine::Machine(Builder& builder, const Program& program, Environment& environment)
     : builder_(builder), program_(program), environment_(environment), cells_(tempCell(program.tempCount, 0)) {
@@ -55,9 +67,7 @@ Int Machine::index(const Index& index) {
 
 Int4 Machine::read(const Instruction& instruction, size_t operand, uint32_t mask) {
     const Operand& source = instruction.operands[operand];
-    uint32_t needed = 0;
-    for (uint32_t i = 0; i < 4; ++i) needed |= (mask >> i & 1) << source.swizzle[i];
-    const Int4 components = readRegister(source, needed);
+    const Int4 components = readRegister(source, componentsRead(mask, source));
 
     const SourceType type = info(instruction.opcode).sources;
     Int4 values;

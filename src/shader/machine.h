@@ -6,6 +6,10 @@
 
 namespace weft::shader {
 
+/// Which components of a register are needed for those in `mask` of the swizzled operand.
+uint32_t componentsRead(uint32_t mask, const Operand& source);
+bool usesSampler(const Instruction& instruction);
+
 class Machine;
 
 /// What a pipeline stage supplies to the shader that it runs.

@@ -124,7 +124,12 @@ private:
                 const Int anyAlive = splat(choose(any(machine_.alive()), 1, 0));
                 jump(*end, anyAlive == 0);
             }
-            if (machine_.active().isSame(before) || guards == kMostGuards || openGuards_ == kMostOpenGuards) continue;
+            if (machine_.active().isSame(before)) continue;
+            if (end == targets_.onContinue && targets_.breakEndsLoop) {
+                builder_.exitIf(!any(machine_.active()));
+                continue;
+            }
+            if (guards == kMostGuards || openGuards_ == kMostOpenGuards) continue;
             builder_.beginIf(any(machine_.active()));
             ++guards;
             ++openGuards_;
@@ -261,7 +266,7 @@ private:
         const Mask entered = machine_.active();
         const uint32_t jumpsBefore = jumpCount_;
         const std::vector<uint32_t> written = writtenBy(body);
-        const std::vector<bool> uniform = findUniformCells(machine_, body);
+        std::vector<bool> uniform = findUniformCells(machine_, body);
         Join start(machine_, written);
         Join end(machine_, written);
         end.expectRepeats();
@@ -272,13 +277,16 @@ private:
 
         start.arrive(entered);
         builder_.beginWatchedLoop();
-        start.resume(uniform);
-        start.clear();
+        start.resume(std::move(uniform));
+        if (targets_.breakEndsLoop)
+            start.expectFirst();
+        else
+            start.clear();
         // A discarded pixel must not keep the loop going.
         if (const Mask alive = machine_.alive(); !alive.isConstant())
             breakOut(splat(choose(any(alive & machine_.active()), 1, 0)) == 0);
         block(body, &start, true);
-        builder_.exitIf(!any(start.lanes()));
+        builder_.exitIf(!any(targets_.breakEndsLoop ? machine_.active() : start.lanes()));
         builder_.endLoop();
         targets_ = outer;
         leave(end, body, entered, jumpsBefore, false);

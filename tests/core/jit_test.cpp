@@ -138,10 +138,10 @@ TEST_CASE("Halves are converted exactly on each lowering", "[jit]") {
     std::vector<Row> rows;
     for (uint32_t i = 0; i < 0x10000; ++i) rows.push_back({i, i << 16 | (i % 3 ? randomWord(random) & 0xffff : 0)});
     const std::vector<Row> results = mapRows(isa, rows, [](const Int4& x) {
-        return Int4{x[0], x[1], Int{halfToFloat(x[0])}, floatToHalf(Float{x[1]})};
+        return Int4{Int{halfToFloat(x[1] >> 16)}, x[1], Int{halfToFloat(x[0])}, floatToHalf(Float{x[1]})};
     });
     CHECK(std::ranges::all_of(results, [](const Row& row) {
-        return row[2] == evaluate(Op::HalfToFloat, 0, row[0], 0, 0) &&
+        return row[0] == evaluate(Op::HalfToFloat, 0, row[1] >> 16, 0, 0) && row[2] == row[0] &&
                row[3] == evaluate(Op::FloatToHalf, 0, row[1], 0, 0);
     }));
 }

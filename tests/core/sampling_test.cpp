@@ -93,6 +93,39 @@ TEST_CASE("point and linear filters agree with a model, in every address mode an
     CHECK(worst < (bytes == 8 ? 1e-4F : 0.52F / 255));
 }
 
+TEST_CASE("four float channels are filtered as each is alone, and a texel with no weight does not count") {
+    const Format format = GENERATE(Format::R16G16B16A16_FLOAT, Format::R32G32B32A32_FLOAT);
+    const Address mode = GENERATE(Address::Wrap, Address::Clamp);
+    const uint32_t levels = GENERATE(1, 2);
+    CAPTURE(format, mode, levels);
+    std::mt19937 random(5);
+    std::vector<Color> places(64);
+    for (Color& place : places)
+        place = {static_cast<float>(random() % 97) / 32 - 1, static_cast<float>(random() % 97) / 32 - 1};
+    places[0] = {2.5F / 4, 0.25F};
+    places[1] = {1.25F / 4, 0.5F};
+
+    Rig rig;
+    const auto texture = Rig::texture({.format = format, .width = 4, .height = 2, .levels = levels});
+    for (int32_t i = 0; i < 8; ++i) {
+        const Rect texel{i % 4, i / 4, i % 4 + 1, i / 4 + 1};
+        const auto value = static_cast<float>(i);
+        rig->clearColor(*texture, {value, -value, value * value, i == 3 ? NAN : 1}, {&texel, 1});
+    }
+    const auto sample = [&](const std::string& instructions) {
+        return sampleAt(rig, texture, {.address = {mode, mode, mode}}, "texture2d", instructions, places);
+    };
+    const std::vector<Color> together = sample("sample_l o0, v1, t0, s0, l(0.0)");
+    CHECK(together[0] == Color{2, -2, 4, 1});
+    CHECK(together[1] == Color{2.75F, -2.75F, 11.75F, 1});
+    const auto apart = sample("sample_l o0.x, v1, t0, s0, l(0.0)  sample_l o0.y, v1, t0, s0, l(0.0)  "
+                              "sample_l o0.z, v1, t0, s0, l(0.0)  mov o0.w, l(0)");
+    for (size_t i = 0; i < places.size(); ++i) {
+        CAPTURE(places[i]);
+        CHECK(std::equal(apart[i].begin(), apart[i].begin() + 3, together[i].begin()));
+    }
+}
+
 TEST_CASE("the level comes from the gradients, the bias and the sampler's limits") {
     Rig rig;
     const auto texture = numberedLevels(rig);

@@ -252,3 +252,28 @@ TEST_CASE("pixels that are taken out of their quads are shaded to the same bits"
     };
     CHECK((draw("") == draw(" deriv_rtx r2.x, v1.x")));
 }
+
+TEST_CASE("blocks that are shaded two at a time are still blended in order") {
+    // A count of the samples that pass a late test keeps the blocks single.
+    const auto draw = [](bool counts) {
+        Rig rig;
+        std::mt19937 random(6);
+        const auto color = Rig::texture({.format = Format::R8G8B8A8_UNORM, .width = 70, .height = 70});
+        const auto depth = Rig::texture({.format = Format::D24_UNORM_S8_UINT, .width = 70, .height = 70});
+        rig->clearDepthStencil(*depth, 1.0F, 0);
+        Rig::prepare(*rig, color.get(), depth.get());
+        Rig::setBlend(*rig, {Blend::SourceAlpha, Blend::InverseSourceAlpha});
+        const StencilFace counting{.depthFail = StencilOp::Increment, .pass = StencilOp::Increment};
+        Rig::setDepthStencil(*rig, {.stencilWriteMask = 0xff, .front = counting, .back = counting});
+        Rig::setPixelShader(*rig,
+                            R"(ps_4_0  dcl_input_ps linear v1.xyzw  dcl_output o0.xyzw  dcl_output oDepth  dcl_temps 1
+            mov r0, v1  loop  lt r0.w, l(0.5), r0.x  breakc_nz r0.w  add r0.x, r0.x, l(0.2)  endloop
+            mov o0.xyz, r0  mov o0.w, v1.w  mov oDepth, v1.z  ret)");
+        const auto query = makeRef<command::Query>();
+        if (counts) rig->begin(*query);
+        Rig::draw(*rig, randomTriangles(random, 300, 1.5F));
+        for (int i = 0; i < 3; ++i) Rig::fill(*rig, {0.1F, 0.5F, 0.001F, 0.5F});
+        return std::pair(rig.read(color), rig.read(depth));
+    };
+    CHECK((draw(false) == draw(true)));
+}

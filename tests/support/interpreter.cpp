@@ -157,6 +157,10 @@ private:
         }
     }
 
+    static uint32_t halfOf(const Cell& cell, uint32_t index) {
+        return cell.lanes[index / 2] >> index % 2 * 16 & 0xffff;
+    }
+
     Cell acrossLanes(const Node& node, const Cell& a, const Cell& b, const Cell& c) {
         Cell result;
         switch (node.op) {
@@ -169,6 +173,17 @@ private:
             for (uint32_t i = 0, next = 0; i < function_.lanes; ++i) {
                 if (b.lanes[0] >> i & 1) result.lanes[next++] = a.lanes[i];
             }
+            return result;
+        case Op::SplitHalves:
+            for (uint32_t i = 0; i < 2 * function_.lanes; ++i)
+                result.lanes[i / 2] |= halfOf(a, i % function_.lanes * 2 + i / function_.lanes) << i % 2 * 16;
+            return result;
+        case Op::WidenHalves:
+            for (uint32_t i = 0; i < function_.lanes; ++i)
+                result.lanes[i] = evaluate(Op::HalfToFloat, 0, halfOf(a, node.immediate * function_.lanes + i), 0, 0);
+            return result;
+        case Op::PickQuads:
+            for (uint32_t i = 0; i < 8; ++i) result.lanes[i] = (i < 4 ? a : b).lanes[node.immediate * 4 + i % 4];
             return result;
         case Op::Await: {
             auto* const gate = reinterpret_cast<Gate*>(b.pointer);

@@ -108,7 +108,7 @@ private:
         if (op == Op::FSqrt) return add(canonical(sqrt(a)));
         if (op <= Op::NegatedMulAdd) return add(canonical(make<Float>(op, a, b, notFolded(a, b, c))));
         if (op == Op::Round) return add(canonical(round(a, static_cast<Rounding>(below(4)))));
-        add(op == Op::HalfToFloat ? Int{halfToFloat(Int{a})} : make<Int>(op, a));
+        add(op == Op::HalfToFloat ? Int{halfToFloat(Int{a} >> below(2) * 16)} : make<Int>(op, a));
     }
 
     Int movedBytes(Int value) {
