@@ -10,7 +10,8 @@ namespace weft::jit {
 Float polynomial(Float x, std::initializer_list<float> coefficients);
 inline Float lerp(Float a, Float b, Float t) { return mulAdd(b - a, t, a); }
 
-/// As the immediate of both a multiplication and an addition, lets the two be rounded only once.
+/// As the immediate of both a multiplication and an addition, lets the two be rounded only once. As that of a
+/// reciprocal, lets it undo the reciprocal of a square root.
 constexpr int32_t kFusable = 1;
 inline Float fusable(Op op, Float a, Float b) { return Float{apply(op, Type::Vector, {a, b}, kFusable)}; }
 

@@ -41,7 +41,7 @@ private:
     Id byAlgebra() {
         switch (node_.op) {
         case Op::FMul: return is(b_, kOne) ? a_ : 0;
-        case Op::FDiv: return is(b_, kOne) ? a_ : 0;
+        case Op::FDiv: return divide();
         case Op::FMax: return is(b_, 0) && upperBound(graph_, a_) ? a_ : 0;
         case Op::FMin: return atMost(a_, b_) ? a_ : 0;
         case Op::FCompare: return compare();
@@ -113,6 +113,15 @@ private:
         if (const Id x = flipped(b_, kSign)) return add(Op::FSub, Type::Vector, a_, x);
         if (const Id x = flipped(a_, kSign)) return add(Op::FSub, Type::Vector, b_, x);
         return 0;
+    }
+
+    /// Direct3D 9 has no other way to write a square root than as the reciprocal of its reciprocal.
+    [[nodiscard]] Id divide() const {
+        if (is(b_, kOne)) return a_;
+        const Node& divisor = graph_[b_];
+        const bool undoes =
+            node_.immediate == kFusable && is(a_, kOne) && divisor.op == Op::FDiv && is(divisor.arguments[0], kOne);
+        return undoes && graph_[divisor.arguments[1]].op == Op::FSqrt ? divisor.arguments[1] : 0;
     }
 
     Id mulAdd() {

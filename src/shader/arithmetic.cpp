@@ -49,6 +49,7 @@ std::optional<Float> floatResult(Opcode opcode, Float a, Float b, Float c) {
 std::optional<Float> fasterResult(Opcode opcode, Float a, Float b) {
     if (opcode == Opcode::Add || opcode == Opcode::Mul)
         return fusable(opcode == Opcode::Add ? Op::FAdd : Op::FMul, a, b);
+    if (opcode == Opcode::Rcp) return fusable(Op::FDiv, 1.0F, a);
     if (opcode != Opcode::Div || !b.isConstant()) return std::nullopt;
     const Float reciprocal = 1.0F / b;
     return std::isnormal(std::bit_cast<float>(reciprocal.constant())) ? std::optional(fusable(Op::FMul, a, reciprocal))

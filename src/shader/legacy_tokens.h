@@ -69,6 +69,8 @@ struct Parameter {
     int8_t shift = 0;
     bool saturate = false;
     bool centroid = false;
+
+    bool operator==(const Parameter&) const = default;
 };
 
 struct Statement {

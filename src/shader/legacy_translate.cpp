@@ -240,6 +240,7 @@ private:
     std::pair<Vec, Vec> factors(const Statement& statement, uint8_t places, uint32_t row = 0) {
         const Vec a = read(statement.sources[0]);
         const Vec b = read(statement.sources[1], row);
+        if (row == 0 && statement.sources[0] == statement.sources[1]) return {a, b};
         return {infinities_.in(statement.sources[0], places) ? a & notEqual(b, 0.0F) : a,
                 infinities_.in(statement.sources[1], places) ? b & notEqual(a, 0.0F) : b};
     }
