@@ -11,6 +11,9 @@
 namespace weft::raster {
 namespace {
 
+constexpr size_t kInstructionsSlowToCompile = 24;
+constexpr int32_t kBlocksWorthACompile = 16384;
+
 uint8_t sampleMaskOf(const State& state, const PipelineContext& context) {
     if (context.coverage.forced && state.targets == Targets{}) return 1;
     return static_cast<uint8_t>(state.blend.sampleMask & ((1U << context.formats.samples) - 1));
@@ -131,6 +134,8 @@ Pipeline::Pipeline(KernelCache& cache, const State& state, const PipelineContext
     if (plan.shading != Shading::Never) {
         const BoundShader shader = boundShader(state, Stage::Pixel);
         varyings = findVaryings(shader.code->program);
+        if (shader.code->program.instructions.size() >= kInstructionsSlowToCompile)
+            blocksAsQuads = kBlocksWorthACompile;
         constexpr std::array kNames{"pixel quads", "pixel blocks", "pixel flat"};
         for (size_t i = 0; i < (dependsOnVaryingsAlone(*shader.code, plan.key) ? 3 : 2); ++i) {
             const Width width = widthFor(plan, *shader.code, static_cast<Fragments>(i));

@@ -55,6 +55,8 @@ struct Pipeline {
     Rasterization rasterization;
     std::array<const LazyKernel*, 3> pixelKernels{}; ///< By Fragments. The last may be null.
     bool pairsOrderedBlocks = false; ///< Its kernel takes two blocks at once, which must not be in the same place.
+    /// How many more blocks may be shaded as quads, which spares a single frame the compile of their own kernel.
+    mutable int32_t blocksAsQuads = 0;
 };
 
 /// Appends what a Pipeline depends on, except for what is bound to its shaders.

@@ -13,15 +13,21 @@ const Pipeline& PipelineCache::find(const CacheKey& key, const State& state, con
         kernels_.listIn(&used);
         const auto stop = gsl::finally([this] { kernels_.listIn(nullptr); });
         Pipeline pipeline(kernels_, state, context);
-        Entry entry{std::move(pipeline), std::move(used), {}};
+        Entry entry{std::move(pipeline), std::move(used), {}, schedule_.pass().serial()};
         for (const Stage stage : kGraphicsStages) {
             if (const Shader* shader = state.stage(stage).shader) entry.shaders.push_back(shader->code());
         }
         found = entries_.emplace(key.bytes(), std::move(entry)).first;
         prepare(found->second.pipeline);
     }
-    found->second.lastUse = kernels_.tick();
-    return found->second.pipeline;
+    Entry& entry = found->second;
+    if (entry.firstPass != 0 && entry.firstPass != schedule_.pass().serial()) {
+        entry.firstPass = 0;
+        std::atomic_ref(entry.pipeline.blocksAsQuads) = 0;
+        kernels_.prepare(entry.pipeline.pixelKernels[1]);
+    }
+    entry.lastUse = kernels_.tick();
+    return entry.pipeline;
 }
 
 /// The first chunk compiles the vertex kernel at once, so these are what comes after it, and is likely to be needed.
@@ -32,7 +38,7 @@ void PipelineCache::prepare(const Pipeline& pipeline) {
         if (stages->geometry) kernels_.prepare(stages->geometry->kernel);
     }
     kernels_.prepare(pipeline.pixelKernels[0]);
-    kernels_.prepare(pipeline.pixelKernels[1]);
+    if (pipeline.blocksAsQuads == 0) kernels_.prepare(pipeline.pixelKernels[1]);
     kernels_.prepare(pipeline.vertexKernels[0]);
     kernels_.prepare(pipeline.rasterization.setup);
     kernels_.prepare(pipeline.rasterization.kernels[0][0]);

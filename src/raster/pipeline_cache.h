@@ -32,6 +32,7 @@ private:
         Pipeline pipeline;
         KernelCache::List kernels;
         std::vector<std::shared_ptr<const ShaderCode>> shaders;
+        uint64_t firstPass = 0;
         uint64_t lastUse = 0;
     };
 

@@ -212,7 +212,7 @@ private:
         });
     }
 
-    [[nodiscard]] uint32_t allSamples() const { return 0x11111111U >> (32 - key_.formats.samples * 4); }
+    [[nodiscard]] uint32_t allSamples() const { return key_.formats.firstPixelOfQuad(); }
 
     /// With `blocks`, each four quads are the quarters of one fragment. A vector of eight takes the last four twice if
     /// it must.

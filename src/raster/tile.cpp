@@ -215,26 +215,42 @@ Fragment* TileWorker::separateOverlaps(const Fragment* first, const Fragment* en
 
 void TileWorker::shade(const Draw& draw, bool blocks, Fragment* first, Fragment* end) {
     pixelsShaded_ += (end - first) * (blocks ? kBlockLanes : 4);
-    const auto& kernels = draw.pipeline->pixelKernels;
-    const auto run = [&](Fragments kind, const Fragment* until) {
-        const bool pairs = kind == Fragments::Blocks && draw.pipeline->pairsOrderedBlocks;
-        for (const Fragment* start = first; start != until;) {
-            const Fragment* stop = pairs ? endOfDisjointPairs(start, until) : until;
-            (*kernels[static_cast<size_t>(kind)])(frame_, &draw, start, stop, &state_, planes_.data());
-            start = stop;
-        }
-    };
-    if (!blocks) return run(Fragments::Quads, padded(first, end));
-    if (!kernels[static_cast<size_t>(Fragments::FlatBlocks)]) return run(Fragments::Blocks, end);
+    if (!blocks) return runKernel(draw, Fragments::Quads, first, padded(first, end));
+    if (!draw.pipeline->pixelKernels[static_cast<size_t>(Fragments::FlatBlocks)]) return shadeBlocks(draw, first, end);
 
     const uint32_t varyings = draw.pipeline->varyings.firstFlat;
     for (bool flat = isFlat(*first->primitive, varyings); first != end; flat = !flat) {
         Fragment* last = first + 1;
         while (last != end && (last->primitive == last[-1].primitive || isFlat(*last->primitive, varyings) == flat))
             ++last;
-        run(flat ? Fragments::FlatBlocks : Fragments::Blocks, last);
+        if (flat)
+            runKernel(draw, Fragments::FlatBlocks, first, last);
+        else
+            shadeBlocks(draw, first, last);
         first = last;
     }
+}
+
+void TileWorker::shadeBlocks(const Draw& draw, const Fragment* first, const Fragment* end) {
+    const std::atomic_ref allowance(draw.pipeline->blocksAsQuads);
+    if (allowance.load(std::memory_order_relaxed) > 0) {
+        allowance -= static_cast<int32_t>(end - first);
+        const uint32_t samples = framebuffer_->formats.firstPixelOfQuad();
+        Fragment* next = separated_.data();
+        for (; first != end; ++first) {
+            for (uint32_t quad = 0; quad < 4; ++quad)
+                *next++ = {first->primitive, first->offset + quad * 16, (first->mask >> quad * 4 & 15) * samples};
+        }
+        return runKernel(draw, Fragments::Quads, separated_.data(), next);
+    }
+    while (first != end) {
+        const Fragment* stop = draw.pipeline->pairsOrderedBlocks ? endOfDisjointPairs(first, end) : end;
+        runKernel(draw, Fragments::Blocks, std::exchange(first, stop), stop);
+    }
+}
+
+void TileWorker::runKernel(const Draw& draw, Fragments kind, const Fragment* first, const Fragment* end) {
+    (*draw.pipeline->pixelKernels[static_cast<size_t>(kind)])(frame_, &draw, first, end, &state_, planes_.data());
 }
 
 void TileWorker::shadeVisible() {

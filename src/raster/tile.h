@@ -30,6 +30,8 @@ private:
     void shadeInOrder(const Run& run, bool blocks);
     /// `end` must have room for three more.
     void shade(const Draw& draw, bool blocks, Fragment* first, Fragment* end);
+    void shadeBlocks(const Draw& draw, const Fragment* first, const Fragment* end);
+    void runKernel(const Draw& draw, Fragments kind, const Fragment* first, const Fragment* end);
     Fragment* separateOverlaps(const Fragment* first, const Fragment* end);
 
     void shadeVisible();

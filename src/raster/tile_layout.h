@@ -31,6 +31,8 @@ struct TargetFormats {
     uint8_t samples = 1;
 
     [[nodiscard]] uint32_t wordBytes() const { return samples * kPlaneBytes; }
+    /// In a quad's mask, the bits of all samples of its first pixel.
+    [[nodiscard]] uint32_t firstPixelOfQuad() const { return 0x11111111U >> (32 - samples * 4); }
     [[nodiscard]] uint32_t depthOffset() const { return wordBytes(); }
     /// For kColorTargets, the end of the last.
     [[nodiscard]] uint32_t colorOffset(uint32_t target) const {

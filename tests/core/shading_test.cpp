@@ -277,3 +277,29 @@ TEST_CASE("blocks that are shaded two at a time are still blended in order") {
     };
     CHECK((draw(false) == draw(true)));
 }
+
+TEST_CASE("a long shader's first pass compiles less, and gives the same bits as the next") {
+    const uint32_t samples = GENERATE(1, 4);
+    const bool blends = GENERATE(false, true);
+    CAPTURE(samples, blends);
+    Rig rig({.threads = 1});
+    const auto color =
+        Rig::texture({.format = Format::R32G32B32A32_FLOAT, .width = 90, .height = 70, .samples = samples});
+    Rig::prepare(*rig, color.get());
+    if (blends) Rig::setBlend(*rig, {Blend::SourceAlpha, Blend::InverseSourceAlpha});
+    std::string listing = "ps_4_0  dcl_input_ps linear v1.xyzw  dcl_output o0.xyzw  dcl_temps 1  mov r0, v1";
+    for (int i = 0; i < 80; ++i) listing += "  mad r0, r0.yzwx, l(0.5), v1";
+    Rig::setPixelShader(*rig, listing + "  frc o0, r0  ret");
+    const auto draw = [&] {
+        std::mt19937 random(8);
+        rig->clearColor(*color, {});
+        Rig::draw(*rig, randomTriangles(random, 40, 2));
+        const std::vector<uint32_t> texels = rig.read(color);
+        return std::pair(texels, rig.queue().total().compiles);
+    };
+    const auto [first, compiles] = draw();
+    const auto [second, laterCompiles] = draw();
+    CHECK((first == second));
+    // With several samples, blending goes by quads in any case.
+    CHECK(laterCompiles == compiles + (blends && samples > 1 ? 0 : 1));
+}
