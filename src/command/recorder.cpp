@@ -248,19 +248,27 @@ void Recorder::rename(Resource& resource, Storage& storage, bool keepContents) {
     storage.assign(block, data, false);
 }
 
+Storage* Recorder::findMapped(Resource& resource) {
+    auto*& recent = recentlyMapped_[hashOf(&resource) % recentlyMapped_.size()];
+    if (recent && recent->first == &resource) return &recent->second;
+    const auto entry = buffer_->effects().mapped.find(&resource);
+    if (entry == buffer_->effects().mapped.end()) return nullptr;
+    recent = &*entry;
+    return &entry->second;
+}
+
 std::optional<Pixels> Recorder::map(Resource& resource, uint32_t subresource, MapMode mode, bool mayWait) {
     const Layout& layout = resource.layout();
     if (!queue_) {
-        auto& mapped = buffer_->effects().mapped;
-        auto entry = mapped.find(&resource);
+        Storage* storage = findMapped(resource);
         if (mode == MapMode::Discard) {
             Storage fresh;
-            rename(resource, entry == mapped.end() ? fresh : entry->second, false);
-            if (entry == mapped.end()) entry = mapped.emplace(&resource, std::move(fresh)).first;
-        } else if (mode != MapMode::NoOverwrite || entry == mapped.end() || entry->second.frozen) {
+            rename(resource, storage ? *storage : fresh, false);
+            if (!storage) storage = &buffer_->effects().mapped.emplace(&resource, std::move(fresh)).first->second;
+        } else if (mode != MapMode::NoOverwrite || !storage || storage->frozen) {
             return std::nullopt;
         }
-        return layout.pixels(entry->second.data, subresource);
+        return layout.pixels(storage->data, subresource);
     }
 
     Resource::Recorded& recorded = resource.recorded();

@@ -143,8 +143,9 @@ public:
     std::optional<QueryResult> poll(Query& query);
 
 private:
+    static size_t hashOf(const void* object) { return reinterpret_cast<uintptr_t>(object) * 0x9e3779b1U >> 20; }
     void keepAlive(const RefCounted* object) {
-        const RefCounted*& recent = recentlyKept_[reinterpret_cast<uintptr_t>(object) * 0x9e3779b1U >> 20 & 1023];
+        const RefCounted*& recent = recentlyKept_[hashOf(object) % recentlyKept_.size()];
         if (recent == object || !object) return;
         buffer_->keepAlive(object);
         recent = object;
@@ -170,6 +171,8 @@ private:
                        raster::ConstPixels source);
     void noteEnd(Query& query);
     void rename(raster::Resource& resource, raster::Storage& storage, bool keepContents);
+    /// The storage that the list being recorded has mapped for a resource, if any.
+    raster::Storage* findMapped(raster::Resource& resource);
     /// Starts a new buffer, which keeps what is bound alive, and returns the old one.
     Ref<CommandBuffer> startBuffer();
     void submit(Queue::Urgency urgency);
@@ -196,6 +199,8 @@ private:
     std::vector<std::pair<Ticket, uint64_t>> keptUpdates_;
     /// Spares most commands the atomic count of the objects that they name.
     std::array<const RefCounted*, 1024> recentlyKept_{};
+    /// Spares most maps of a deferred recorder the search of the list's effects.
+    std::array<std::pair<raster::Resource* const, raster::Storage>*, 64> recentlyMapped_{};
 };
 
 } // namespace weft::command

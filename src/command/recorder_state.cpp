@@ -70,7 +70,7 @@ void Recorder::setConstantBuffer(Stage stage, uint32_t slot, const ConstantBuffe
     change(member, binding, 0);
 }
 
-void Recorder::setView(Stage stage, uint32_t slot, View* view) {
+[[gnu::flatten]] void Recorder::setView(Stage stage, uint32_t slot, View* view) {
     StageState& bound = state_.stages[static_cast<size_t>(stage)];
     bind(bound.views[slot], view, changedTextures(stage));
     if (view) bound.viewEnd = std::max(bound.viewEnd, slot + 1);
@@ -188,6 +188,7 @@ Ref<CommandBuffer> Recorder::startBuffer() {
     Ref<CommandBuffer> next = makeRef<CommandBuffer>();
     forEachBound(state_, [&](const RefCounted* object) { next->keepAlive(object); });
     recentlyKept_ = {};
+    recentlyMapped_ = {};
     weight_ = 0;
     return std::exchange(buffer_, std::move(next));
 }
@@ -204,6 +205,7 @@ void Recorder::abandon() noexcept {
     state_ = {};
     openQueries_.clear();
     recentlyKept_ = {};
+    recentlyMapped_ = {};
     buffer_->clear();
 }
 
