@@ -12,6 +12,7 @@ namespace {
 constexpr int kPerCycle = 3;
 constexpr int kHiddenDelay = 48; ///< What the CPU hides by itself.
 constexpr int kRecent = 48;      ///< A value that is used again this soon stays in its register.
+constexpr int kDividerSlack = 12;
 constexpr int kCandidates = 16;
 // Penalties, where 1 is a step away from the order in which the code was written.
 constexpr int kStallPenalty = 16;
@@ -23,6 +24,9 @@ int costOf(const Node& node, uint32_t lanes) {
     if (node.op == Op::Gather) return static_cast<int>(lanes) * 2;
     return node.op == Op::GatherPairs ? static_cast<int>(lanes) : 1;
 }
+
+/// How long it keeps the one divider busy. A run of these would fill the CPU's queue, and leave its other units idle.
+int dividerTimeOf(const Node& node) { return node.op == Op::FSqrt ? 12 : node.op == Op::FDiv ? 8 : 0; }
 
 /// Orders the nodes of each stretch of code, from its end backwards, so that long chains of latency have other work
 /// beside them, and values are otherwise made just before they are needed. A CPU looks only some dozens of operations
@@ -47,6 +51,7 @@ private:
         uint32_t end = 0;
         int cost = 0;
         int latency = 0;
+        int dividerTime = 0;
         int depth = 0;    ///< The longest chain that leads to it.
         int wantedAt = 0; ///< The earliest time, counted from the end, at which it delays nothing.
         uint32_t firstEdge = 0;
@@ -119,6 +124,7 @@ private:
             }
             unit.endEdge = static_cast<uint32_t>(edges_.size());
             unit.latency = latencyOf(at(unit.first)) * kPerCycle - 1;
+            unit.dividerTime = dividerTimeOf(at(unit.first));
             unit.id = schedule_[unit.first];
             std::copy_n(at(unit.first).arguments.begin(), unit.operands.size(), unit.operands.begin());
             for (Id& operand : unit.operands) {
@@ -145,7 +151,8 @@ private:
             return std::clamp(units[index].depth - remaining, 0, kMostUrgency);
         };
         const auto stallOf = [&](uint32_t index) {
-            return std::max(units[index].wantedAt - now - kHiddenDelay, 0) * kStallPenalty;
+            const int queued = units[index].dividerTime ? dividerFreeAt_ - now - kDividerSlack : 0;
+            return std::max({units[index].wantedAt - now - kHiddenDelay, queued, 0}) * kStallPenalty;
         };
         const auto penalty = [&](uint32_t index) {
             return stallOf(index) + pressureOf(units[index]) * kRegisterPenalty - urgency(index);
@@ -164,6 +171,7 @@ private:
     void order(std::vector<Unit> units) {
         if (units.size() < 3) return;
         link(units);
+        dividerFreeAt_ = 0;
         std::vector<uint32_t> ready;
         std::priority_queue<std::pair<int, uint32_t>> deepest;
         const auto release = [&](uint32_t index) {
@@ -187,6 +195,8 @@ private:
             unit.placed = true;
             const int started = std::max(now, unit.wantedAt) + unit.cost;
             now = std::max(now, unit.wantedAt - kHiddenDelay) + unit.cost;
+            if (unit.dividerTime)
+                dividerFreeAt_ = std::clamp(dividerFreeAt_, now, now + kDividerSlack) + unit.dividerTime;
             remaining -= unit.cost;
             clock_ += static_cast<int>(unit.end - unit.first);
             for (const Id argument : at(unit.first).arguments) usedAt_[argument] = clock_;
@@ -206,6 +216,7 @@ private:
     std::vector<int> usedAt_;
     std::vector<Edge> edges_;
     int clock_ = 0;
+    int dividerFreeAt_ = 0;
 };
 
 } // namespace

@@ -86,7 +86,10 @@ TEST_CASE("Products are fused and literal divisors inverted, except where that i
     CHECK(result("mul r0.x, v0.x, v0.x  add o0.x, v0.y, -r0.x") == (fuses ? -0x1p-24F : 0));
     CHECK(result("mul [precise(x)] r0.x, v0.x, v0.x  add o0.x, v0.y, -r0.x") == 0);
     CHECK(result("mul r0.x, v0.x, v0.x  add [precise] o0.x, v0.y, -r0.x") == 0);
-    check("rsq r0.x, v0.x  rcp o0.x, r0.x", {{0.F, 0.F}, {kDenormal, 0.F}, {49.F, 7.F}, {kInf, kInf}, {-1.F, kNan}});
+    check("rsq r0.x, v0.x  rcp o0.x, r0.x", {{0.F, 0.F}, {kDenormal, 0.F}, {4.F, 2.F}, {kInf, kInf}, {-1.F, kNan}});
+    const std::vector<Row> squares(16, Register(49.F).words);
+    CHECK(runShader(lowerings().back(), "rsq r0.x, v0.x  rcp o0.x, r0.x", squares)[0][0] == bitsOf(7));
+    CHECK(runShader(lowerings().back(), "rsq r0.x, v0.x  rcp [precise] o0.x, r0.x", squares)[0][0] == bitsOf(7) - 1);
     check("div o0, v0.xxyy, l(4.0, 0.0, 3e38, 1.0)", {{{-1.F, 3e38F}, {-.25F, -kInf, 1.F, 3e38F}}});
 }
 
