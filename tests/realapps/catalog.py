@@ -113,6 +113,12 @@ def sdl(name: str, source: str, arguments: str = "", passed: str = "") -> list[A
     return [replace(app, api=api, passed=passed) for api in ("d3d9", "d3d11")]
 
 
+def bgfx(example: str) -> App:
+    examples = f"{THIRD}/bgfx/examples"
+    app = App(f"bgfx-{example[3:]}", BGFX, f"{examples}/{example}/*.cpp", data=f"{examples}/runtime", folder="runtime")
+    return replace(app, arguments="--d3d11", hidden="10 50 311 261")
+
+
 # Both peers rasterize with llvmpipe, from which Mesa's own softpipe differs on 1.7% of a finely textured scene.
 APPS = [
     *sdl("tests", "testautomation*", "--filter Render", passed="Run Summary: Total=7 Passed=4 Failed=0"),
@@ -131,15 +137,7 @@ APPS = [
         keys="b\n",  # Direct3D 9, in its menu.
         tolerance=3,
     ),
-    App(
-        "bgfx-hdr",
-        BGFX,
-        f"{THIRD}/bgfx/examples/09-hdr/*.cpp",
-        data=f"{THIRD}/bgfx/examples/runtime",
-        folder="runtime",
-        arguments="--d3d11",
-        hidden="10 50 311 261",
-        tolerance=1,
-        mean_levels=2,  # Its exposure comes from filtered 8-bit exponents, so a slight error shifts every pixel.
-    ),
+    # Its exposure comes from filtered 8-bit exponents, so a slight error shifts every pixel.
+    replace(bgfx("09-hdr"), tolerance=1, mean_levels=2),
+    *map(bgfx, ("03-raymarch", "38-bloom", "39-assao")),
 ]
