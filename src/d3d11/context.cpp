@@ -164,7 +164,8 @@ void Context::Begin(ID3D11Asynchronous* query) {
         [&] {
             Query& begun = required(ownedBy(device(), unwrap<Query>(query)));
             if (!begun.hasBegin()) return;
-            if (begun.counts()) recorder_.begin(begun);
+            // A list must keep the query alive, and end it if the program does not.
+            if (deferred_ || begun.counts()) recorder_.begin(begun);
             noteQuery(begun, false);
         },
         {named(unwrap<Query>(query))});
