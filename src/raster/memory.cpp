@@ -15,6 +15,11 @@ namespace {
 constexpr size_t kAlignment = 64;
 constexpr bool kIs64Bit = sizeof(void*) == 8;
 constexpr size_t kLargestPooled = kIs64Bit ? size_t{1} << 30 : size_t{16} << 20;
+constexpr size_t kLargestSparsePooled = 512 << 10;
+
+bool isPooled(size_t size, Block::Kind kind) {
+    return size <= (kind == Block::Kind::Sparse ? kLargestSparsePooled : kLargestPooled);
+}
 
 /// Four sizes for each power of two, so a block wastes under a quarter of itself.
 size_t classOf(size_t size) {
@@ -36,15 +41,15 @@ uint64_t poolLimit() {
 
 class Pool {
 public:
-    Block* take(size_t size, bool sparse) {
+    Block* take(size_t size) {
         const tbb::spin_mutex::scoped_lock lock(mutex_);
-        Shelf& shelf = shelfOf(size, sparse);
+        Shelf& shelf = shelves_[classOf(size)];
         shelf.lastWanted = ++clock_;
         return pop(shelf);
     }
-    void put(Block* block, bool sparse) {
+    void put(Block* block) {
         const tbb::spin_mutex::scoped_lock lock(mutex_);
-        nextOf(*block) = std::exchange(shelfOf(block->size(), sparse).first, block);
+        nextOf(*block) = std::exchange(shelves_[classOf(block->size())].first, block);
         bytes_ += block->size();
     }
     /// While the pool holds more than that, a block of the size that was wanted longest ago.
@@ -60,7 +65,6 @@ private:
         Block* first = nullptr;
         uint64_t lastWanted = 0;
     };
-    Shelf& shelfOf(size_t size, bool sparse) { return shelves_[classOf(size) * 2 + sparse]; }
     /// A pooled block's first bytes point to the next of its size.
     static Block*& nextOf(const Block& block) { return *reinterpret_cast<Block**>(block.data()); }
     Block* pop(Shelf& shelf) {
@@ -70,14 +74,14 @@ private:
     }
 
     tbb::spin_mutex mutex_;
-    std::array<Shelf, 240> shelves_{};
+    std::array<Shelf, 120> shelves_{};
     std::atomic<size_t> bytes_ = 0;
     uint64_t clock_ = 0;
 } pool;
 
 } // namespace
 
-Block::Block(size_t size, Kind kind) : size_(size), sparse_(kind == Kind::Sparse) {
+Block::Block(size_t size, Kind kind) : size_(size), pooled_(isPooled(size, kind)) {
     const auto allocate = [&, bytes = size + 2 * kSlack + kAlignment] {
         allocation_ = kind == Kind::Zeroed ? std::calloc(bytes, 1) : std::malloc(bytes);
         return allocation_ != nullptr;
@@ -99,11 +103,11 @@ void Block::setPooling(bool on) {
 
 Ref<Block> Block::allocate(size_t size, Kind kind) {
     if (size >= size_t{1} << 31) throw std::bad_alloc();
-    const bool pooled = size <= kLargestPooled;
+    const bool pooled = isPooled(size, kind);
     const size_t rounded = pooled ? sizeOf(classOf(size)) : size;
     if (const uint64_t most = limit; most && liveBytes + rounded > most) throw std::bad_alloc();
 
-    Block* block = pooled ? pool.take(size, kind == Kind::Sparse) : nullptr;
+    Block* block = pooled ? pool.take(size) : nullptr;
     if (!block)
         block = new Block(rounded, kind);
     else if (kind == Kind::Zeroed)
@@ -114,8 +118,8 @@ Ref<Block> Block::allocate(size_t size, Kind kind) {
 
 void Block::destroy() const noexcept {
     liveBytes -= size_;
-    if (size_ <= kLargestPooled)
-        pool.put(const_cast<Block*>(this), sparse_);
+    if (pooled_)
+        pool.put(const_cast<Block*>(this));
     else
         delete this;
     trimPool(poolLimit());

@@ -18,7 +18,7 @@ public:
     enum class Kind : uint8_t {
         Plain,
         Zeroed,
-        Sparse, ///< Most of it may never be touched, so it takes no pages that other kinds have faulted in.
+        Sparse, ///< Most of it may never be touched, so a large one gets fresh pages, and is not pooled.
     };
 
     /// Throws std::bad_alloc, also past the limit.
@@ -41,7 +41,7 @@ private:
     void* allocation_ = nullptr;
     std::byte* data_ = nullptr;
     size_t size_;
-    bool sparse_;
+    bool pooled_;
 };
 
 /// Where one version of a resource's contents lives.
