@@ -84,11 +84,11 @@ private:
 
 // Together under 200 MB of addresses, so that the three DLLs fit a 32-bit process.
 constinit std::array<Slots, 3> pools{{{kPage, 12'000}, {16 * kPage, 600}, {128 * kPage, 64}}};
-SRWLOCK lock = SRWLOCK_INIT;
 
+/// Any other lock could be held by a thread that ExitProcess kills, and the DLLs' destructors would wait for ever.
 struct Locked {
-    Locked() { AcquireSRWLockExclusive(&lock); }
-    ~Locked() { ReleaseSRWLockExclusive(&lock); }
+    Locked() { HeapLock(GetProcessHeap()); }
+    ~Locked() { HeapUnlock(GetProcessHeap()); }
 };
 
 std::atomic<DWORD> failingThread{0};
