@@ -128,10 +128,9 @@ void Image::evict() {
 raster::Pixels Image::memory(uint32_t subresource) {
     std::byte* start = desc_.programMemory;
     if (!start) {
-        // Programs write up to a row past the end of a lock, and calloc leaves untouched pages uncommitted.
+        // Programs write up to a row past the end of a lock. A pooled block would have its pages touched at once.
         const size_t slack = size_t{parts_[0].rowPitch} + 64 + kMemoryAlignment;
-        if (!memory_)
-            memory_.reset(static_cast<std::byte*>(std::calloc(memoryBytes_ + slack, 1))); // NOLINT(*-no-malloc)
+        if (!memory_) memory_ = allocateBulk(memoryBytes_ + slack, true);
         if (!memory_) throw std::bad_alloc();
         start = memory_.get() + (-reinterpret_cast<uintptr_t>(memory_.get()) & (kMemoryAlignment - 1));
     }

@@ -86,9 +86,6 @@ private:
         bool outdated = false; ///< The renderer's copy is newer than memory.
         Box written;           ///< By the lock that is open.
     };
-    struct Free {
-        void operator()(std::byte* bytes) const { std::free(bytes); } // NOLINT(*-no-malloc)
-    };
 
     void layOutMemory();
     [[nodiscard]] bool memoryIsMaster() const { return pool() != D3DPOOL_DEFAULT || format_.codec != Codec::Same; }
@@ -108,7 +105,7 @@ private:
     uint32_t storedLevels_ = 1;
     std::vector<Part> parts_;
     uint32_t memoryBytes_ = 0;
-    std::unique_ptr<std::byte, Free> memory_;
+    BulkMemory memory_;
     std::array<Box, 6> dirty_{};   ///< For UpdateTexture.
     std::array<Box, 6> pending_{}; ///< For the renderer's copy.
     bool hasPending_ = false;

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cstdlib>
 #include <cstring>
 #include <new>
 
@@ -39,7 +38,9 @@ uint64_t poolLimit() {
     return kIs64Bit ? std::max<uint64_t>(64 << 20, liveBytes / 2) : 32 << 20;
 }
 
-class Pool {
+} // namespace
+
+class alignas(kAlignment) Pool {
 public:
     Block* take(size_t size) {
         const tbb::spin_mutex::scoped_lock lock(mutex_);
@@ -77,56 +78,93 @@ private:
     std::array<Shelf, 120> shelves_{};
     std::atomic<size_t> bytes_ = 0;
     uint64_t clock_ = 0;
-} pool;
+};
+
+namespace {
+
+Pool sharedPool;
+
+/// Pages of commands come and go fast. They first return to a pool of the thread that took them, which spares threads
+/// each other's locks and caches. Blocks that wait there count as live.
+std::array<Pool, 13> threadPools;
+constexpr size_t kLargestForThread = 16 << 10;
+constexpr size_t kMostBytesForThread = kIs64Bit ? 2 << 20 : 512 << 10;
+
+/// Threads are told apart by their stacks, since a thread-local variable would need memory.
+Pool* poolOfThread() {
+    return &threadPools[(reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) >> 20) % threadPools.size()];
+}
 
 } // namespace
 
 Block::Block(size_t size, Kind kind) : size_(size), pooled_(isPooled(size, kind)) {
-    const auto allocate = [&, bytes = size + 2 * kSlack + kAlignment] {
-        allocation_ = kind == Kind::Zeroed ? std::calloc(bytes, 1) : std::malloc(bytes);
-        return allocation_ != nullptr;
+    const auto allocate = [&] {
+        memory_ = allocateBulk(size + 2 * kSlack + kAlignment, kind == Kind::Zeroed);
+        return memory_ != nullptr;
     };
-    if (!allocate()) trimPool(0);
-    if (!allocation_ && !allocate()) throw std::bad_alloc();
-    data_ = static_cast<std::byte*>(allocation_);
-    data_ += kSlack + -reinterpret_cast<uintptr_t>(data_) % kAlignment;
+    if (!allocate()) {
+        trimThreadPools();
+        trimPool(0);
+        if (!allocate()) throw std::bad_alloc();
+    }
+    data_ = memory_.get() + kSlack + -reinterpret_cast<uintptr_t>(memory_.get()) % kAlignment;
 }
 
-Block::~Block() { std::free(allocation_); }
-
-void Block::setLimit(uint64_t bytes) { limit = bytes; }
+void Block::setLimit(uint64_t bytes) {
+    limit = bytes;
+    if (bytes != 0) trimThreadPools();
+}
 
 void Block::setPooling(bool on) {
     pooling = on;
+    trimThreadPools();
     trimPool(poolLimit());
 }
 
 Ref<Block> Block::allocate(size_t size, Kind kind) {
     if (size >= size_t{1} << 31) throw std::bad_alloc();
-    const bool pooled = isPooled(size, kind);
-    const size_t rounded = pooled ? sizeOf(classOf(size)) : size;
-    if (const uint64_t most = limit; most && liveBytes + rounded > most) throw std::bad_alloc();
-
-    Block* block = pooled ? pool.take(size) : nullptr;
-    if (!block)
-        block = new Block(rounded, kind);
-    else if (kind == Kind::Zeroed)
-        std::memset(block->data_, 0, size);
-    liveBytes += rounded;
+    const uint64_t most = limit;
+    Pool* home = size <= kLargestForThread && !most && pooling ? poolOfThread() : nullptr;
+    Block* block = home ? home->take(size) : nullptr;
+    bool isFresh = false;
+    if (!block) {
+        const bool pooled = isPooled(size, kind);
+        const size_t rounded = pooled ? sizeOf(classOf(size)) : size;
+        if (most && liveBytes + rounded > most) throw std::bad_alloc();
+        if (pooled) block = sharedPool.take(size);
+        isFresh = !block;
+        if (isFresh) block = new Block(rounded, kind);
+        liveBytes += rounded;
+    }
+    if (kind == Kind::Zeroed && !isFresh) std::memset(block->data_, 0, size);
+    block->home_ = home;
     return block;
 }
 
 void Block::destroy() const noexcept {
+    Pool* home = home_;
+    if (!home) return retire();
+    home->put(const_cast<Block*>(this));
+    while (const Block* surplus = home->takeSurplus(kMostBytesForThread)) surplus->retire();
+}
+
+void Block::retire() const noexcept {
     liveBytes -= size_;
     if (pooled_)
-        pool.put(const_cast<Block*>(this));
+        sharedPool.put(const_cast<Block*>(this));
     else
         delete this;
     trimPool(poolLimit());
 }
 
+void Block::trimThreadPools() noexcept {
+    for (Pool& each : threadPools) {
+        while (const Block* surplus = each.takeSurplus(0)) surplus->retire();
+    }
+}
+
 void Block::trimPool(uint64_t bytes) noexcept {
-    while (const Block* surplus = pool.takeSurplus(bytes)) delete surplus;
+    while (const Block* surplus = sharedPool.takeSurplus(bytes)) delete surplus;
 }
 
 void* Arena::grow(size_t bytes) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "platform/bulk_memory.h"
 #include "platform/ref.h"
 
 #include <cstddef>
@@ -8,6 +9,8 @@
 #include <vector>
 
 namespace weft::raster {
+
+class Pool;
 
 /// A shared allocation, aligned to a cache line. Freed blocks are pooled, because fresh pages are slow to fault in.
 class Block final : public RefCounted {
@@ -34,14 +37,18 @@ public:
 
 private:
     Block(size_t size, Kind kind);
-    ~Block() override;
+    ~Block() override = default;
     static void trimPool(uint64_t bytes) noexcept;
+    static void trimThreadPools() noexcept;
     void destroy() const noexcept override;
+    /// Ends its time as a live block.
+    void retire() const noexcept;
 
-    void* allocation_ = nullptr;
+    BulkMemory memory_;
     std::byte* data_ = nullptr;
     size_t size_;
     bool pooled_;
+    Pool* home_ = nullptr; ///< That of the thread which took it, if it is small.
 };
 
 /// Where one version of a resource's contents lives.

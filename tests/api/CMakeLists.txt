@@ -12,6 +12,7 @@ add_test(NAME api COMMAND weft_api_tests)
 # The same objects, linked to a heap with guard pages, beside a copy of the tests.
 set(guarded ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/guarded)
 add_library(weft_guard_heap OBJECT guard_heap/guard_heap.cpp)
+target_include_directories(weft_guard_heap PRIVATE ${PROJECT_SOURCE_DIR}/src)
 add_custom_target(weft_guarded_tests ALL COMMAND ${CMAKE_COMMAND} -E copy_if_different $<TARGET_FILE:weft_api_tests> ${guarded})
 foreach(dll d3d9 d3d11 dxgi)
     add_library(${dll}_guarded SHARED $<TARGET_OBJECTS:${dll}> ${PROJECT_SOURCE_DIR}/src/${dll}/${dll}.def)

@@ -4,6 +4,8 @@
 //
 // The renderer's own allocations go to the usual heap: they are many, and the sanitizers cover them natively.
 
+#include "platform/bulk_memory.h"
+
 #include <windows.h>
 
 #include <array>
@@ -165,6 +167,12 @@ __declspec(dllexport) size_t WeftLiveAllocations() {
     for (const Slots& pool : pools) count += pool.used();
     return count;
 }
+}
+
+// These take the place of platform/bulk_memory.cpp.
+void weft::FreeBulk::operator()(std::byte* bytes) const noexcept { __wrap_free(bytes); }
+weft::BulkMemory weft::allocateBulk(size_t bytes, bool zeroed) noexcept {
+    return BulkMemory(static_cast<std::byte*>(zeroed ? __wrap_calloc(bytes, 1) : __wrap_malloc(bytes)));
 }
 
 void* operator new(size_t size) {
