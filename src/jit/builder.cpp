@@ -134,6 +134,7 @@ Function Builder::finish() {
     graph_.moveInto(function);
     if (!graph_.optimises()) return function;
     removeDeadCode(function);
+    shareRoots(function);
     splitIntoStages(function);
     reorder(function);
     return function;

@@ -197,6 +197,9 @@ void forEachUse(const Function& function, Id user, Visit visit) {
 uint32_t variableOf(const Function& function, const Node& access);
 /// Drops what no effect needs, constructs too. A store to a variable is needed only if a load from it is.
 void removeDeadCode(Function& function);
+/// Finds the least of several lengths from their squares, with one square root. Rounding keeps their order, so the
+/// result is the same, but that of two zeros either may be the lesser.
+void shareRoots(Function& function);
 /// Splits each loop of Builder::repeatInStages. A CPU looks only some dozens of operations ahead, so it cannot overlap
 /// the iterations of a long body. The body is therefore cut into short stages, each a loop over a batch of iterations,
 /// which pass their values on through memory.

@@ -58,6 +58,51 @@ TEST_CASE("sin and cos are far within Direct3D's 0.0008", "[maths]") {
     CHECK(worstError(jit::sin, -1e5, 1e5, [](double x, double y) { return y - std::sin(x); }) < 1e-4);
 }
 
+TEST_CASE("The least of several distances takes one square root for those alike, and is exact", "[maths]") {
+    const Isa isa = GENERATE(from_range(lowerings()));
+    // Each use of a distance by something else keeps it apart.
+    const auto nearest = [](const Int4& words, bool keepsApart) {
+        const Float radius{words[3]};
+        Float least = sqrt(Float{words[0]});
+        Int others = 0;
+        for (uint32_t i = 0; i < 6; ++i) {
+            const Float x{words[i % 3]};
+            const Float y = Float{words[(i + 1) % 3]} + static_cast<float>(i);
+            const Float length = sqrt(mulAdd(x, x, y * y));
+            const Float distance = i < 3 ? length - radius : radius + length;
+            least = i % 2 ? minNumber(least, distance) : minNumber(distance, least);
+            if (keepsApart) others = others ^ Int { distance };
+        }
+        return Int4{select(isNan(least), 1, Int{least + 0.0F}), others, words[0], words[0]};
+    };
+    std::mt19937 random(1);
+    std::vector<Row> rows(kPoints);
+    for (Row& row : rows) {
+        for (uint32_t& word : row)
+            word = random() % 4 ? bitsOf(static_cast<float>(random() % 2000) / 100 - 10) : randomWord(random);
+    }
+    const auto results = [&](bool keepsApart) {
+        std::vector<uint32_t> all;
+        for (const Row& row : mapRows(isa, rows, [&](const Int4& x) { return nearest(x, keepsApart); }))
+            all.push_back(row[0]);
+        return all;
+    };
+    CHECK(std::ranges::equal(results(false), results(true)));
+
+    const auto roots = [&](bool keepsApart) {
+        Builder builder(lanesOf(isa), lanesOf(isa));
+        const Pointer data = builder.argument(0);
+        Int4 words;
+        for (uint32_t i = 0; i < 4; ++i) words[i] = builder.load<Int>(data + i * 64);
+        words = nearest(words, keepsApart);
+        for (uint32_t i = 0; i < 4; ++i) builder.store(data + i * 64, words[i]);
+        const Function function = builder.finish();
+        return std::ranges::count(function.schedule, Op::FSqrt, [&](Id id) { return function.nodes[id].op; });
+    };
+    CHECK(roots(true) == 7);
+    CHECK(roots(false) == 3);
+}
+
 TEST_CASE("Integer helpers agree with C++", "[maths]") {
     const Isa isa = GENERATE(from_range(lowerings()));
     std::mt19937 random(1);
