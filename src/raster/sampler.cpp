@@ -315,6 +315,10 @@ private:
         const Taps across = filterTaps(level, position, 0);
         const Taps down = filterTaps(level, position, 1);
         const Taps deep = filterTaps(level, position, 2);
+        const auto rowsAt = [&](Int base, Int column) {
+            const Int left = base + column * level.pitch[0];
+            return std::array{left + down.index[0] * level.pitch[1], left + down.index[1] * level.pitch[1]};
+        };
         const auto slice = [&](size_t i) {
             const Int base = level.offset + layerOffset_ + deep.index[i] * level.pitch[2];
             const Mask inside = deep.inside[i] & across.inside[0] & down.inside[0];
@@ -322,18 +326,14 @@ private:
                 !filter_.gainsFromRows(builder_, request_.channels))
                 return filter_.bilinear(fetchCorners(level, base, deep.inside[i], across, down), across.weight,
                                         down.weight);
-            const Int left = base + *across.pairStart * level.pitch[0];
-            return filter_.bilinearInMemory(
-                texture_.data() + -TextureDescriptor::kBias,
-                {left + down.index[0] * level.pitch[1], left + down.index[1] * level.pitch[1]}, across.weight,
-                down.weight);
+            return filter_.bilinearInMemory(texture_.data() + -TextureDescriptor::kBias,
+                                            rowsAt(base, *across.pairStart), across.weight, down.weight);
         };
         if (texture_.axes() == 2 && !texture_.key().mipmapped && !key_.anisotropic && !isUniform(across.weight)) {
             // Interfaces and post-processing mostly sample such textures at the centres of their texels.
             const Merged result(builder_);
             // Made before the branch, which lets its loads start early.
-            const Int left = level.offset + layerOffset_ + across.index[0] * level.pitch[0];
-            const std::array rows{left + down.index[0] * level.pitch[1], left + down.index[1] * level.pitch[1]};
+            const std::array rows = rowsAt(level.offset + layerOffset_, across.index[0]);
             const auto firstCorner = [&] {
                 result.set(filter_.single(withBorder(across.inside[0] & down.inside[0], fetchMostlyInPairs(rows[0]))));
             };

@@ -11,8 +11,10 @@ namespace weft::raster {
 // A store that bypasses the cache need not read its line first, which makes it about half as fast again. It pays for
 // an image that would have left the cache before its next use.
 
-/// From this size on for an image that is read at once, like a target or a readback.
+/// From this size on for an image that is read at once, like a readback.
 constexpr size_t kBytesBeyondCache = size_t{24} << 20;
+/// From this size on for a target, of which a frame has several.
+constexpr size_t kBytesOfLargeTarget = size_t{7} << 20;
 /// From this size on for one that is copied or filled, which programs do to many in a row.
 constexpr size_t kBytesWorthStreaming = size_t{2} << 20;
 constexpr size_t kLineBytes = 64;

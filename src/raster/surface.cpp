@@ -241,7 +241,7 @@ void loadCells(const Surface& surface, const TilePlace& place, Cells cells, std:
 }
 
 void storeCells(const Surface& surface, const TilePlace& place, Cells cells, const std::byte* planes) {
-    if (!canStream(surface, kBytesBeyondCache))
+    if (!canStream(surface, kBytesOfLargeTarget))
         return moveCells<Move::Store>(surface, place, cells, const_cast<std::byte*>(planes));
     moveCells<Move::Stream>(surface, place, cells, const_cast<std::byte*>(planes));
     finishStreaming();
@@ -269,7 +269,10 @@ void fillRect(const Surface& surface, uint32_t layer, const Rect& rect, const Fi
         masks[i] = reinterpret_cast<const std::byte*>(fill.mask.data())[i % surface.texelBytes];
         values[i] = reinterpret_cast<const std::byte*>(fill.words.data())[i % surface.texelBytes] & masks[i];
     }
-    const size_t rowBytes = static_cast<size_t>(rect.right - rect.left) * surface.texelBytes;
+    // Mending the apron would read back what has just left the cache.
+    const bool takesApron = surface.hasApron && static_cast<uint32_t>(rect.right - rect.left) == surface.width;
+    const size_t rowBytes =
+        takesApron ? surface.rowPitch : static_cast<size_t>(rect.right - rect.left) * surface.texelBytes;
     const size_t vectorBytes = 16 % surface.texelBytes == 0 ? rowBytes / 16 * 16 : 0;
     const auto fillRow = rect.left == 0 && rowBytes >= 1024 && canStream(surface, kBytesWorthStreaming)
                              ? fillVectors<true>
@@ -279,7 +282,7 @@ void fillRect(const Surface& surface, uint32_t layer, const Rect& rect, const Fi
             std::byte* row = texelAt(surface, layer, sample, rect.left, y);
             fillRow(row, vectorBytes, loadVector(values.data()), loadVector(masks.data()), fill.mask != Fill::kAllBits);
             for (size_t i = vectorBytes; i < rowBytes; ++i) row[i] = (row[i] & ~masks[i % 48]) | values[i % 48];
-            if (surface.hasApron && rect.left == 0) mendApron(surface, row, 1);
+            if (surface.hasApron && rect.left == 0 && !takesApron) mendApron(surface, row, 1);
         }
     }
     finishStreaming();
