@@ -62,6 +62,13 @@ private:
     /// Small, since a resource that was renamed to a few bytes of a page keeps all of it.
     static constexpr size_t kPageBytes = 16 << 10;
 
+    [[gnu::noinline]] raster::Block* allocateLarge(size_t bytes) {
+        const Ref<raster::Block> block = raster::Block::allocate(bytes);
+        keepAlive(block.get());
+        largeBytes_ += bytes;
+        return block.get();
+    }
+
     const Command* first_ = nullptr;
     const Command** end_ = &first_;
     raster::Arena commands_{kPageBytes};
@@ -76,10 +83,8 @@ inline std::pair<raster::Block*, std::byte*> CommandBuffer::allocate(size_t byte
         std::byte* data = uploads_.allocate(std::max<size_t>(bytes, 1));
         return {uploads_.latestBlock(), data};
     }
-    const Ref<raster::Block> block = raster::Block::allocate(bytes);
-    keepAlive(block.get());
-    largeBytes_ += bytes;
-    return {block.get(), block->data()};
+    raster::Block* block = allocateLarge(bytes);
+    return {block, block->data()};
 }
 
 inline void CommandBuffer::clear() noexcept {

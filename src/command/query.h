@@ -18,7 +18,9 @@ struct QueryResult {
 class Query : public RefCounted {
 public:
     /// As a predicate, it is true if one of the streams in that mask overflowed or, with none, if any sample passed.
-    explicit Query(uint32_t overflowStreams = 0) : overflowStreams_(overflowStreams) {}
+    /// Counting slows drawing down, so a query that needs no counts should say so.
+    explicit Query(uint32_t overflowStreams = 0, bool counts = true)
+        : overflowStreams_(overflowStreams), counts_(counts) {}
     [[nodiscard]] bool isTrue(const QueryResult& result) const;
 
 private:
@@ -26,6 +28,7 @@ private:
     friend class Replayer;
 
     uint32_t overflowStreams_;
+    bool counts_;
     uint64_t endsRecorded_ = 0;
     uint64_t ticket_ = 0;
     std::atomic<uint64_t> endsFinished_{0};

@@ -42,6 +42,11 @@ Recorder::~Recorder() {
     }
 }
 
+void Recorder::keepAnew(const RefCounted* object, RecentlyKept& recent) {
+    buffer_->keepAlive(object);
+    recent = {object, recent[0]};
+}
+
 template <class Run>
 void Recorder::addWork(uint32_t weight, const Run& run) {
     buffer_->add([run](Replayer& replayer) {
@@ -75,7 +80,7 @@ gsl::span<const T> Recorder::keepCopy(gsl::span<const T> values) {
     return {copy, values.size()};
 }
 
-void Recorder::draw(const DrawCall& call) {
+[[gnu::flatten]] void Recorder::draw(const DrawCall& call) {
     const auto weight = static_cast<uint32_t>(std::min(uint64_t{call.count} * call.instanceCount / 8, kWeightToStream));
     hasDrawing_ = true;
     addWork(weight, [call](Replayer& replayer) { replayer.draw(call); });
@@ -249,7 +254,7 @@ void Recorder::rename(Resource& resource, Storage& storage, bool keepContents) {
 }
 
 Storage* Recorder::findMapped(Resource& resource) {
-    auto*& recent = recentlyMapped_[hashOf(&resource) % recentlyMapped_.size()];
+    auto*& recent = recentlyMapped(resource);
     if (recent && recent->first == &resource) return &recent->second;
     const auto entry = buffer_->effects().mapped.find(&resource);
     if (entry == buffer_->effects().mapped.end()) return nullptr;
@@ -257,33 +262,40 @@ Storage* Recorder::findMapped(Resource& resource) {
     return &entry->second;
 }
 
-std::optional<Pixels> Recorder::map(Resource& resource, uint32_t subresource, MapMode mode, bool mayWait) {
-    const Layout& layout = resource.layout();
+[[gnu::flatten]] std::byte* Recorder::discard(Resource& resource) {
+    Storage* storage = &resource.recorded().storage;
     if (!queue_) {
-        Storage* storage = findMapped(resource);
-        if (mode == MapMode::Discard) {
-            Storage fresh;
-            rename(resource, storage ? *storage : fresh, false);
-            if (!storage) storage = &buffer_->effects().mapped.emplace(&resource, std::move(fresh)).first->second;
-        } else if (mode != MapMode::NoOverwrite || !storage || storage->frozen) {
-            return std::nullopt;
-        }
-        return layout.pixels(storage->data, subresource);
+        auto* recent = recentlyMapped(resource);
+        if (!recent || recent->first != &resource) return discardAnew(resource);
+        storage = &recent->second;
+    } else if (buffer_->bytes() >= kBytesToStream) {
+        stream();
     }
+    rename(resource, *storage, false);
+    return storage->data;
+}
 
-    Resource::Recorded& recorded = resource.recorded();
-    if (mode == MapMode::Discard) {
-        if (buffer_->bytes() >= kBytesToStream) stream();
-        rename(resource, recorded.storage, false);
-        return layout.pixels(recorded.storage.data, subresource);
+std::byte* Recorder::discardAnew(Resource& resource) {
+    Storage* storage = findMapped(resource);
+    Storage fresh;
+    rename(resource, storage ? *storage : fresh, false);
+    if (!storage) storage = &buffer_->effects().mapped.emplace(&resource, std::move(fresh)).first->second;
+    return storage->data;
+}
+
+std::byte* Recorder::mapAsItIs(Resource& resource, MapMode mode, bool mayWait) {
+    if (!queue_) {
+        const Storage* storage = findMapped(resource);
+        return mode == MapMode::NoOverwrite && storage && !storage->frozen ? storage->data : nullptr;
     }
+    Resource::Recorded& recorded = resource.recorded();
     if (mode != MapMode::NoOverwrite) {
         const Ticket everything = queue_->nextTicket() - (buffer_->empty() ? 1 : 0);
         const Ticket ticket = recorded.bindable       ? everything
                               : mode == MapMode::Read ? recorded.lastWrite
                                                       : recorded.lastUse;
         if (!mayWait) flushUpTo(ticket, Queue::Urgency::Flush);
-        if (!mayWait && !queue_->finished(ticket)) return std::nullopt;
+        if (!mayWait && !queue_->finished(ticket)) return nullptr;
         await(ticket);
     }
     if (mode != MapMode::Read && recorded.storage.frozen) rename(resource, recorded.storage, true);
@@ -291,13 +303,13 @@ std::optional<Pixels> Recorder::map(Resource& resource, uint32_t subresource, Ma
         keepAlive(&resource);
         buffer_->add([&resource](Replayer& replayer) { noteMappedWrite(replayer.schedule(), resource); });
     }
-    return layout.pixels(recorded.storage.data, subresource);
+    return recorded.storage.data;
 }
 
 void Recorder::begin(Query& query) {
     keepAlive(&query);
     if (!queue_ && std::ranges::find(openQueries_, &query) == openQueries_.end()) openQueries_.push_back(&query);
-    buffer_->add([&query](Replayer& replayer) { replayer.begin(query); });
+    if (query.counts_) buffer_->add([&query](Replayer& replayer) { replayer.begin(query); });
 }
 
 void Recorder::end(Query& query) {

@@ -115,7 +115,10 @@ public:
 
     /// Returns nothing if the call would have to wait and `mayWait` is false, or, on a deferred recorder, if the mode
     /// is neither Discard nor a NoOverwrite after a Discard in this list. Discard renames the whole resource.
-    std::optional<raster::Pixels> map(raster::Resource& resource, uint32_t subresource, MapMode mode, bool mayWait);
+    std::optional<raster::Pixels> map(raster::Resource& resource, uint32_t subresource, MapMode mode, bool mayWait) {
+        std::byte* data = mode == MapMode::Discard ? discard(resource) : mapAsItIs(resource, mode, mayWait);
+        return data ? std::optional(resource.layout().pixels(data, subresource)) : std::nullopt;
+    }
 
     /// A second begin restarts the query; an end with no begin counts nothing.
     void begin(Query& query);
@@ -143,13 +146,19 @@ public:
     std::optional<QueryResult> poll(Query& query);
 
 private:
+    // The calls that go with each draw leave their rare work to other functions, since Windows' calling convention
+    // would have them save every register that it needs.
+
+    using RecentlyKept = std::array<const RefCounted*, 2>;
+    using Mapped = std::pair<raster::Resource* const, raster::Storage>;
+
     static size_t hashOf(const void* object) { return reinterpret_cast<uintptr_t>(object) * 0x9e3779b1U >> 20; }
     void keepAlive(const RefCounted* object) {
-        const RefCounted*& recent = recentlyKept_[hashOf(object) % recentlyKept_.size()];
-        if (recent == object || !object) return;
-        buffer_->keepAlive(object);
-        recent = object;
+        RecentlyKept& recent = recentlyKept_[hashOf(object) % recentlyKept_.size()];
+        if (recent[0] != object && recent[1] != object && object) [[unlikely]]
+            keepAnew(object, recent);
     }
+    [[gnu::noinline]] void keepAnew(const RefCounted* object, RecentlyKept& recent);
     void keepBound(raster::Resource* buffer);
     /// Sets a member of the state, here and at replay.
     template <class T>
@@ -171,13 +180,21 @@ private:
                        raster::ConstPixels source);
     void noteEnd(Query& query);
     void rename(raster::Resource& resource, raster::Storage& storage, bool keepContents);
+    Mapped*& recentlyMapped(const raster::Resource& resource) {
+        return recentlyMapped_[hashOf(&resource) % recentlyMapped_.size()];
+    }
     /// The storage that the list being recorded has mapped for a resource, if any.
     raster::Storage* findMapped(raster::Resource& resource);
+    /// Returns the start of the resource, like the next two.
+    std::byte* discard(raster::Resource& resource);
+    [[gnu::noinline]] std::byte* discardAnew(raster::Resource& resource);
+    /// Null if it cannot be mapped now.
+    std::byte* mapAsItIs(raster::Resource& resource, MapMode mode, bool mayWait);
     /// Starts a new buffer, which keeps what is bound alive, and returns the old one.
     Ref<CommandBuffer> startBuffer();
     void submit(Queue::Urgency urgency);
     /// Hands the commands over if they are worth it. If memory is short, they stay for later.
-    void stream() noexcept;
+    [[gnu::noinline]] void stream() noexcept;
     /// Makes sure that the work up to a ticket gets finished without further commands.
     void flushUpTo(Ticket ticket, Queue::Urgency urgency);
     void await(Ticket ticket);
@@ -198,9 +215,9 @@ private:
     /// The tickets and sizes of the large updates that may be in flight.
     std::vector<std::pair<Ticket, uint64_t>> keptUpdates_;
     /// Spares most commands the atomic count of the objects that they name.
-    std::array<const RefCounted*, 1024> recentlyKept_{};
+    std::array<RecentlyKept, 512> recentlyKept_{};
     /// Spares most maps of a deferred recorder the search of the list's effects.
-    std::array<std::pair<raster::Resource* const, raster::Storage>*, 64> recentlyMapped_{};
+    std::array<Mapped*, 64> recentlyMapped_{};
 };
 
 } // namespace weft::command

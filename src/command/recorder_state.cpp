@@ -73,8 +73,8 @@ void Recorder::setConstantBuffer(Stage stage, uint32_t slot, const ConstantBuffe
 [[gnu::flatten]] void Recorder::setView(Stage stage, uint32_t slot, View* view) {
     StageState& bound = state_.stages[static_cast<size_t>(stage)];
     bind(bound.views[slot], view, changedTextures(stage));
-    if (view) bound.viewEnd = std::max(bound.viewEnd, slot + 1);
-    while (bound.viewEnd > 0 && !bound.views[bound.viewEnd - 1]) --bound.viewEnd;
+    if (view && slot >= bound.viewEnd) bound.viewEnd = slot + 1;
+    while (!view && bound.viewEnd > 0 && !bound.views[bound.viewEnd - 1]) --bound.viewEnd;
 }
 
 void Recorder::setSampler(Stage stage, uint32_t slot, Sampler* sampler) {

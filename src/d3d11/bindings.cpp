@@ -20,6 +20,12 @@ Object* at(Interface* const* array, UINT index) {
     return array ? unwrap<Object>(array[index]) : nullptr;
 }
 
+/// Comes before the first slot is set, so that a refused call changes none.
+template <class Object, class Interface>
+void requireOwn(const Context& context, Interface* const* array, UINT count) {
+    for (UINT i = 0; i < count; ++i) ownedBy(context.device(), at<Object>(array, i));
+}
+
 void requireSlots(UINT first, UINT count, UINT limit) { require(fits(first, count, limit), "a slot does not exist"); }
 
 /// A call that binds, and the identifiers of what the debug layer may say of it.
@@ -108,17 +114,15 @@ constexpr const char* kStillAnOutput = "the resource is still bound as an output
 }
 
 Resource* asInput(Context& context, const Call& call, Resource* buffer, UINT bind) {
-    if (!ownedBy(context.device(), buffer)) return nullptr;
+    if (!buffer) return nullptr;
     if (!buffer->canBind(bind)) noteWrongBindFlag(context, call, *buffer, bind);
     if (!buffer->canBind(kOutputBinds) || !isOutput(context.recorder().state(), {buffer}, *buffer)) return buffer;
     noteHazard(context, call, kStillAnOutput, {named(buffer)});
     return nullptr;
 }
 
-View* asInput(Context& context, const Call& call, View* view) {
-    if (!ownedBy(context.device(), view) || !view->canBind(kOutputBinds) ||
-        !isOutput(context.recorder().state(), footprintOf(*view), *view))
-        return view;
+[[gnu::noinline]] View* unlessOutput(Context& context, const Call& call, View* view) {
+    if (!isOutput(context.recorder().state(), footprintOf(*view), *view)) return view;
     noteHazard(context, call, kStillAnOutput, about(view));
     return nullptr;
 }
@@ -273,6 +277,7 @@ void bindShader(Recorder& recorder, Stage stage, ID3D11DeviceChild* shader, ID3D
 void bindConstantBuffers(Context& context, Stage stage, UINT first, UINT count, ID3D11Buffer* const* buffers,
                          const UINT* firstConstants, const UINT* constantCounts) {
     requireSlots(first, count, D3D11_COMMONSHADER_CONSTANT_BUFFER_API_SLOT_COUNT);
+    requireOwn<Resource>(context, buffers, count);
     require(!firstConstants == !constantCounts, "offsets and sizes go together");
     for (UINT i = 0; firstConstants && i < count; ++i)
         require((firstConstants[i] | constantCounts[i]) % 16 == 0 && constantCounts[i] <= shader::kMaxConstants,
@@ -287,10 +292,14 @@ void bindConstantBuffers(Context& context, Stage stage, UINT first, UINT count, 
 
 void bindViews(Context& context, Stage stage, UINT first, UINT count, ID3D11ShaderResourceView* const* views) {
     requireSlots(first, count, shader::kResourceSlots);
-    const auto& bound = context.recorder().state().stage(stage).views;
-    for (UINT i = 0; i < count; ++i)
-        if (View* view = at<View>(views, i); view != bound[first + i])
-            context.recorder().setView(stage, first + i, asInput(context, kSetViews[static_cast<size_t>(stage)], view));
+    requireOwn<View>(context, views, count);
+    Recorder& recorder = context.recorder();
+    for (UINT i = 0; i < count; ++i) {
+        View* view = at<View>(views, i);
+        if (view && view->canBind(kOutputBinds) && view != recorder.state().stage(stage).views[first + i])
+            view = unlessOutput(context, kSetViews[static_cast<size_t>(stage)], view);
+        recorder.setView(stage, first + i, view);
+    }
 }
 
 void bindSamplers(Recorder& recorder, Stage stage, UINT first, UINT count, ID3D11SamplerState* const* samplers) {
@@ -301,11 +310,13 @@ void bindSamplers(Recorder& recorder, Stage stage, UINT first, UINT count, ID3D1
 void bindVertexBuffers(Context& context, UINT first, UINT count, ID3D11Buffer* const* buffers, const UINT* strides,
                        const UINT* offsets) {
     requireSlots(first, count, raster::kVertexBufferSlots);
+    requireOwn<Resource>(context, buffers, count);
+    for (UINT i = 0; strides && i < count; ++i)
+        require(!at<Resource>(buffers, i) || strides[i] <= shader::kMaxStride, "a stride is at most 2048");
     for (UINT i = 0; i < count; ++i) {
         const raster::VertexBufferBinding binding{
             asInput(context, kSetVertices, at<Resource>(buffers, i), D3D11_BIND_VERTEX_BUFFER),
             strides ? strides[i] : 0, offsets ? offsets[i] : 0};
-        require(!binding.buffer || binding.stride <= shader::kMaxStride, "a stride is at most 2048");
         context.recorder().setVertexBuffer(first + i, binding);
     }
 }
@@ -313,6 +324,7 @@ void bindVertexBuffers(Context& context, UINT first, UINT count, ID3D11Buffer* c
 void bindIndexBuffer(Context& context, ID3D11Buffer* buffer, DXGI_FORMAT format, UINT offset) {
     require(!buffer || format == DXGI_FORMAT_R16_UINT || format == DXGI_FORMAT_R32_UINT,
             "indices are R16_UINT or R32_UINT");
+    requireOwn<Resource>(context, &buffer, 1);
     context.recorder().setIndexBuffer(
         {asInput(context, kSetIndices, unwrap<Resource>(buffer), D3D11_BIND_INDEX_BUFFER), toFormat(format), offset});
 }

@@ -134,12 +134,15 @@ HRESULT Context::Map(ID3D11Resource* resource, UINT subresource, D3D11_MAP mode,
 
 void Context::Unmap(ID3D11Resource* resource, UINT subresource) {
     Resource* target = unwrap<Resource>(resource);
-    if (!debug_ && target && &target->device() == &device() && !target->hasChromaPlane()) return;
+    if (debug_ || !target || &target->device() != &device() || target->hasChromaPlane()) finishMap(target, subresource);
+}
+
+void Context::finishMap(Resource* target, UINT subresource) {
     const auto unmap = [&] {
         planarMaps_->unmap(required(ownedBy(device(), target)), subresource);
         if (debug_) noteMap(*target, subresource, false);
     };
-    run(unmap, {named(resource)});
+    run(unmap, {named(target)}, "Unmap");
 }
 
 void Context::noteMap(Resource& resource, UINT subresource, bool mapped) {
@@ -164,8 +167,7 @@ void Context::Begin(ID3D11Asynchronous* query) {
         [&] {
             Query& begun = required(ownedBy(device(), unwrap<Query>(query)));
             if (!begun.hasBegin()) return;
-            // A list must keep the query alive, and end it if the program does not.
-            if (deferred_ || begun.counts()) recorder_.begin(begun);
+            recorder_.begin(begun);
             noteQuery(begun, false);
         },
         {named(unwrap<Query>(query))});

@@ -75,6 +75,8 @@ private:
     void loseWork() noexcept;
     void requireImmediate() const { require(!deferred_, "a deferred context cannot do this", DXGI_ERROR_INVALID_CALL); }
     void noteQuery(Query& query, bool ended);
+    /// Most maps need nothing done.
+    [[gnu::noinline]] void finishMap(Resource* target, UINT subresource);
     void noteMap(Resource& resource, UINT subresource, bool mapped);
 
     DebugLayer* const debug_;

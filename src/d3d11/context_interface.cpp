@@ -32,9 +32,10 @@ T* element(T* array, UINT index) {
     return array ? array + index : nullptr;
 }
 
-template <class Object, class Slots, class Interface>
-void getSlots(const Slots& slots, UINT first, UINT count, Interface** out) {
-    for (UINT i = 0; out && i < count; ++i) handOut(out + i, static_cast<Object*>(slotOf(slots, first, i)));
+/// Another device's shaders, states and targets can be bound. Once the program lets one go, its device may be gone.
+template <class Object>
+Object* unlessOrphaned(const Device& device, Object* object) {
+    return object && &object->device() != &device && !object->heldByProgram() ? nullptr : object;
 }
 
 void getConstantBuffers(const raster::StageState& stage, UINT first, UINT count, ID3D11Buffer** buffers,
@@ -48,12 +49,14 @@ void getConstantBuffers(const raster::StageState& stage, UINT first, UINT count,
 }
 
 /// Returns the shader that the program bound, without a reference.
-Shader* getShader(const raster::StageState& stage, ID3D11ClassInstance** instances, UINT* instanceCount) {
+Shader* getShader(const Device& device, const raster::StageState& stage, ID3D11ClassInstance** instances,
+                  UINT* instanceCount) {
     auto* bound = static_cast<Shader*>(stage.shader);
+    if (bound && !unlessOrphaned(device, &bound->unlinked())) bound = nullptr;
     if (instanceCount) {
         const UINT room = std::exchange(*instanceCount, bound ? static_cast<UINT>(bound->instances().size()) : 0);
         for (UINT i = 0; instances && i < room; ++i)
-            handOut(instances + i, i < *instanceCount ? bound->instances()[i].get() : nullptr);
+            handOut(instances + i, i < *instanceCount ? unlessOrphaned(device, bound->instances()[i].get()) : nullptr);
     }
     return bound ? &bound->unlinked() : nullptr;
 }
@@ -89,7 +92,7 @@ void getRectangles(const Bound& bound, uint32_t boundCount, UINT* count, Out* ou
     }                                                                                                                  \
     void STDMETHODCALLTYPE XS##GetShader(ShaderInterface** shader, ID3D11ClassInstance** instances, UINT* count)       \
         override {                                                                                                     \
-        handOut(shader, getShader(bound()->stage(Stage::stageName), instances, count));                                \
+        handOut(shader, getShader(device(), bound()->stage(Stage::stageName), instances, count));                      \
     }                                                                                                                  \
     void STDMETHODCALLTYPE XS##GetConstantBuffers(UINT first, UINT count, ID3D11Buffer** buffers) override {           \
         XS##GetConstantBuffers1(first, count, buffers, nullptr, nullptr);                                              \
@@ -117,6 +120,15 @@ class ContextInterface final : public Context {
     bool checksDraws_ = debug() != nullptr;
 
     Bound bound() { return {lock().takeIfProtected(), recorder().state()}; }
+
+    template <class Object, class Core, class Interface>
+    void get(Core* object, Interface** out) {
+        handOut(out, unlessOrphaned(device(), static_cast<Object*>(object)));
+    }
+    template <class Object, class Slots, class Interface>
+    void getSlots(const Slots& slots, UINT first, UINT count, Interface** out) {
+        for (UINT i = 0; out && i < count; ++i) get<Object>(slotOf(slots, first, i), out + i);
+    }
 
     IUnknown* findInterface(REFIID iid) override {
         if (isOneOf<ID3D11VideoContext>(iid))
@@ -216,7 +228,7 @@ public:
     }
 
     void STDMETHODCALLTYPE IAGetInputLayout(ID3D11InputLayout** layout) override {
-        handOut(layout, static_cast<InputLayout*>(bound()->inputLayout));
+        get<InputLayout>(bound()->inputLayout, layout);
     }
     void STDMETHODCALLTYPE IAGetVertexBuffers(UINT first, UINT count, ID3D11Buffer** buffers, UINT* strides,
                                               UINT* offsets) override {
@@ -256,7 +268,7 @@ public:
     }
 
     void STDMETHODCALLTYPE RSGetState(ID3D11RasterizerState** state) override {
-        handOut(state, static_cast<RasterizerState*>(bound()->rasterizer));
+        get<RasterizerState>(bound()->rasterizer, state);
     }
     void STDMETHODCALLTYPE RSGetViewports(UINT* count, D3D11_VIEWPORT* viewports) override {
         run([&] { getRectangles(recorder().state().viewports, recorder().state().viewportCount, count, viewports); });
@@ -297,18 +309,18 @@ public:
                                                                      ID3D11UnorderedAccessView** uavs) override {
         const Bound state = bound();
         getSlots<View>(state->targets.colors, 0, count, colors);
-        handOut(depthStencil, static_cast<View*>(state->targets.depthStencil));
+        get<View>(state->targets.depthStencil, depthStencil);
         getSlots<View>(state->graphicsUavs, firstUav, uavCount, uavs);
     }
     void STDMETHODCALLTYPE OMGetBlendState(ID3D11BlendState** blend, FLOAT factor[4], UINT* sampleMask) override {
         const Bound state = bound();
-        handOut(blend, static_cast<BlendState*>(state->blend.state));
+        get<BlendState>(state->blend.state, blend);
         if (factor) std::ranges::copy(state->blend.factor, factor);
         setIfWanted(sampleMask, state->blend.sampleMask);
     }
     void STDMETHODCALLTYPE OMGetDepthStencilState(ID3D11DepthStencilState** depthStencil, UINT* reference) override {
         const Bound state = bound();
-        handOut(depthStencil, static_cast<DepthStencilState*>(state->depthStencil.state));
+        get<DepthStencilState>(state->depthStencil.state, depthStencil);
         setIfWanted(reference, state->depthStencil.stencilReference);
     }
 

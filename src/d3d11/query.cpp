@@ -51,7 +51,7 @@ void withData(const Query& query, D3D11_QUERY kind, const command::QueryResult& 
 } // namespace
 
 Query::Query(Device& device, const D3D11_QUERY_DESC1& desc)
-    : Child(device, overflowStreamsOf(desc.Query)), desc_(desc) {
+    : Child(device, overflowStreamsOf(desc.Query), desc.Query != D3D11_QUERY_TIMESTAMP_DISJOINT), desc_(desc) {
     require(device.level() >= levelNeededBy(desc.Query), "the feature level lacks this query");
     require(desc.MiscFlags == 0 ||
                 (desc.MiscFlags == D3D11_QUERY_MISC_PREDICATEHINT && desc.Query == D3D11_QUERY_OCCLUSION_PREDICATE),

@@ -17,8 +17,6 @@ public:
     [[nodiscard]] bool hasBegin() const {
         return desc_.Query != D3D11_QUERY_EVENT && desc_.Query != D3D11_QUERY_TIMESTAMP;
     }
-    /// Counting slows drawing down, and engines keep a disjoint query open for the whole frame.
-    [[nodiscard]] bool counts() const { return hasBegin() && desc_.Query != D3D11_QUERY_TIMESTAMP_DISJOINT; }
     [[nodiscard]] bool isHint() const { return desc_.MiscFlags & D3D11_QUERY_MISC_PREDICATEHINT; }
     /// Writes GetDataSize() bytes.
     void writeData(const command::QueryResult& result, void* data) const;

@@ -145,6 +145,36 @@ TEST_CASE("A device that is released too often outlives its objects", "[habits]"
     CHECK(texture.Reset() == 0);
 }
 
+TEST_CASE_METHOD(Gpu, "What is bound from a device that is gone is not handed out again", "[habits]") {
+    ComPtr<ID3D11PixelShader> shader;
+    ComPtr<ID3D11RasterizerState> rasterizer;
+    ComPtr<ID3D11RenderTargetView> color;
+    const auto countBound = [&] {
+        context->PSGetShader(&shader, nullptr, nullptr);
+        context->RSGetState(&rasterizer);
+        context->OMGetRenderTargets(1, &color, nullptr);
+        return int{shader.Get() != nullptr} + int{rasterizer.Get() != nullptr} + int{color.Get() != nullptr};
+    };
+    {
+        const Gpu other;
+        const D3D11_RASTERIZER_DESC desc{D3D11_FILL_SOLID, D3D11_CULL_NONE};
+        ComPtr<ID3D11RasterizerState> state;
+        succeed(other.device->CreateRasterizerState(&desc, &state));
+        const auto empty = other.pixelShader("ps_4_0 ret");
+        context->PSSetShader(empty.Get(), nullptr, 0);
+        context->RSSetState(state.Get());
+        context->OMSetRenderTargets(1, other.view.GetAddressOf(), nullptr);
+        CHECK(countBound() == 3);
+        shader.Reset();
+        rasterizer.Reset();
+        color.Reset();
+    }
+    CHECK(countBound() == 0);
+    context->ClearState();
+    draw(context.Get(), kGreen);
+    CHECK(shown() == packed(kGreen));
+}
+
 TEST_CASE("Devices of both APIs, and several swap chains, take turns on one window", "[habits]") {
     const Window window;
     const Gpu first;

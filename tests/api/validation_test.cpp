@@ -229,4 +229,17 @@ TEST_CASE("A debug device's info queue says why a call was refused", "[device]")
     CHECK(queue->GetNumStoredMessages() == 2);
 }
 
+TEST_CASE_METHOD(Gpu, "A call that is refused for one slot sets no other", "[validation]") {
+    const auto own = constants(kRed);
+    const auto foreign = Gpu().constants(kRed);
+    ComPtr<ID3D11Buffer> bound;
+    context->PSSetConstantBuffers(0, 2, std::array{own.Get(), foreign.Get()}.data());
+    context->PSGetConstantBuffers(0, 1, &bound);
+    CHECK(bound.Get() == nullptr);
+    context->IASetVertexBuffers(0, 2, std::array{own.Get(), own.Get()}.data(), std::array{16U, 4096U}.data(),
+                                std::array{0U, 0U}.data());
+    context->IAGetVertexBuffers(0, 1, &bound, nullptr, nullptr);
+    CHECK(bound.Get() == nullptr);
+}
+
 } // namespace weft::test
