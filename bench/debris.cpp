@@ -39,7 +39,8 @@ void Debris::draw(Context& context, size_t part, size_t parts) const {
     world_.bind(context);
     world_.plain().bind(context);
     const Mesh* bound = nullptr;
-    for (size_t i = pieces_.size() * part / parts; i < pieces_.size() * (part + 1) / parts; ++i) {
+    const size_t end = pieces_.size() * (part + 1) / parts;
+    for (size_t i = pieces_.size() * part / parts; i < end; ++i) {
         const Mesh& mesh = meshes_.at(i / kPiecesPerMesh % meshes_.size());
         if (&mesh != bound) mesh.bind(context);
         bound = &mesh;

@@ -1,7 +1,7 @@
 // The draws of the `draws` scene, recorded anew every frame on two deferred contexts by two threads.
 //
-// `record1` and `record2` time the recording alone, of 200,000 such draws on one thread and on two. They run only a
-// few.
+// `record1` and `record2` time the recording alone, of a million such draws on one thread and on two. They run only a
+// few, so that drawing the frame takes a hundredth of the time.
 
 #include "debris.h"
 
@@ -84,7 +84,7 @@ public:
 
 private:
     [[nodiscard]] CommandList recordShare(size_t thread) const {
-        for (size_t i = 0; i < 40 / kThreads; ++i) (void)record(thread, i % 2, 2);
+        for (size_t i = 0; i < 200 / kThreads; ++i) (void)record(thread, i % 2, 2);
         return record(thread, 0, 500);
     }
 };
