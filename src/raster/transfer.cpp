@@ -12,6 +12,8 @@ using format::FormatInfo;
 constexpr uint32_t kBytesForTask = 128 << 10;
 /// A smaller copy is not worth ending a pass for.
 constexpr uint64_t kBytesWorthAPass = 1 << 20;
+/// With no pass to end, a copy of this size is worth running beside others.
+constexpr uint64_t kBytesWorthAStep = 64 << 10;
 
 uint64_t bytesOf(const Extent& extent) { return uint64_t{extent.rowBytes} * extent.rows * extent.slices; }
 
@@ -135,8 +137,8 @@ void copy(Schedule& schedule, Resource& target, uint32_t targetSubresource, cons
           Resource& source, uint32_t sourceSubresource, const Box& box) {
     const Extent extent = source.layout().extent(box);
     const bool overlaps = &target == &source && targetSubresource == sourceSubresource;
-    const Phase phase = beginWriting(
-        schedule, target, !overlaps && (bytesOf(extent) >= kBytesWorthAPass || schedule.isBeingWritten(source)));
+    const bool isLarge = bytesOf(extent) >= (schedule.pass().hasWork() ? kBytesWorthAPass : kBytesWorthAStep);
+    const Phase phase = beginWriting(schedule, target, !overlaps && (isLarge || schedule.isBeingWritten(source)));
     std::byte* base = schedule.change(target, phase);
     const Pixels found =
         source.layout().pixels(const_cast<std::byte*>(schedule.use(source, phase)), sourceSubresource, box);
