@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(Weft VERSION 0.2.0 DESCRIPTION "Direct3D on the CPU" LANGUAGES NONE)
 
 if(NOT PROJECT_IS_TOP_LEVEL)
@@ -6,6 +6,10 @@ if(NOT PROJECT_IS_TOP_LEVEL)
     return()
 endif()
 enable_language(CXX)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+    message(FATAL_ERROR "Weft needs GCC 16, and ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}. "
+                        "If an older build made ${PROJECT_BINARY_DIR}, delete it.")
+endif()
 
 include(cmake/code_generation.cmake)
 include(cmake/dependencies.cmake)

@@ -1,6 +1,6 @@
 # cmake -DOBJDUMP=... -DDLL=... -P check_imports.cmake
 # Fails if the DLL needs anything but Windows' own non-graphics DLLs and GDI, or forwards an export.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 set(allowed advapi32 gdi32 kernel32 msvcrt ntdll user32)
 
 execute_process(COMMAND ${OBJDUMP} -p ${DLL} OUTPUT_VARIABLE headers COMMAND_ERROR_IS_FATAL ANY)

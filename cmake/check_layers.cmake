@@ -1,7 +1,7 @@
 # cmake -P cmake/check_layers.cmake
 # Fails if a folder of src includes one that the first table of docs/architecture.md does not let it use. A folder may
 # use those that its row names, and whatever they may use.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH root)
 
 file(READ ${root}/docs/architecture.md page)

@@ -1,7 +1,9 @@
 # What applies to everything that is compiled here, the libraries included.
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+# There are no modules, and looking for them would preprocess each file twice.
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 find_program(WEFT_CCACHE ccache)
 if(WEFT_CCACHE)

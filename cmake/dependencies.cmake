@@ -37,6 +37,8 @@ function(weft_source_library name repository revision)
     weft_locate(${name} ${repository} ${revision})
     set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)
     set(CMAKE_MESSAGE_LOG_LEVEL ERROR)
+    # Debian 12's oneTBB asks for policies that CMake 4 no longer has.
+    set(CMAKE_POLICY_VERSION_MINIMUM 3.10)
     add_subdirectory(${${name}_SOURCE_DIR} deps/${name} EXCLUDE_FROM_ALL SYSTEM)
 endfunction()
 

@@ -7,7 +7,7 @@ set(CMAKE_SYSTEM_PROCESSOR ${WEFT_MINGW_CPU})
 set(triple ${WEFT_MINGW_CPU}-w64-mingw32)
 find_program(CMAKE_CXX_COMPILER NAMES ${triple}-g++-posix ${triple}-g++ REQUIRED)
 find_program(CMAKE_C_COMPILER NAMES ${triple}-gcc-posix ${triple}-gcc REQUIRED)
-set(CMAKE_RC_COMPILER ${triple}-windres)
+find_program(CMAKE_RC_COMPILER NAMES ${triple}-windres REQUIRED)
 
 set(CMAKE_FIND_ROOT_PATH /usr/${triple})
 set(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)

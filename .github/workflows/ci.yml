@@ -29,6 +29,10 @@ jobs:
         with:
           micromamba-binary-path: /usr/local/bin/micromamba
           init-shell: none
+      - name: Install GCC 16 and CMake 4.4
+        run: |
+          micromamba create -y -q -p /opt/tools -c conda-forge gxx=16 cmake=4.4
+          echo /opt/tools/bin >>"$GITHUB_PATH"
       - uses: actions/cache@v4
         with:
           path: ~/.cache/ccache

@@ -43,9 +43,9 @@ private:
 class ShadowsScene final : public Scene {
 public:
     explicit ShadowsScene(const Stage& stage)
-        : device_(stage.gpu.device()), size_(stage.size),
-          court_(stage.gpu, stage.scale / 2), casting_{.vertexShader = stage.gpu.vertexShader(bytecode::shadowVs2),
-                                                       .pixelShader = stage.gpu.pixelShader(bytecode::shadowPs2)},
+        : device_(stage.gpu.device()), size_(stage.size), court_(stage.gpu, stage.scale / 2),
+          casting_{.vertexShader = stage.gpu.vertexShader(bytecode::shadowVs2),
+                   .pixelShader = stage.gpu.pixelShader(bytecode::shadowPs2)},
           viewing_{.vertexShader = stage.gpu.vertexShader(bytecode::courtVs3),
                    .pixelShader = stage.gpu.pixelShader(bytecode::courtPs3)} {
         check(device_.CreateTexture(kShadowSide, kShadowSide, 1, D3DUSAGE_DEPTHSTENCIL, D3DFMT_D24S8, D3DPOOL_DEFAULT,

@@ -111,9 +111,9 @@ private:
                 submits = submits || inProgram;
             } else if (event.category == "frame") {
                 // Present's own wait is not in the trace, and without one the program would never wait for its frames.
-                auto older = std::make_reverse_iterator(framesAwaited_.lower_bound(event.start));
-                if (older != framesAwaited_.rend() && ++older != framesAwaited_.rend())
-                    add({Kind::Wait, older->second});
+                const auto latest = std::make_reverse_iterator(framesAwaited_.lower_bound(event.start));
+                const auto older = std::ranges::next(latest, 1, framesAwaited_.rend());
+                if (older != framesAwaited_.rend()) add({Kind::Wait, older->second});
                 addCheckpoint(event.start);
             } else if (event.category == "task" && event.job) {
                 scopes.push_back({addStrand(event.name, event.job), event.end, true});

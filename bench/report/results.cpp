@@ -82,7 +82,7 @@ Scene readScene(const fs::path& folder, const std::string& name, const std::vect
     std::vector<kit::Image> pictures;
     for (const std::string backend : {kWeft.data(), "dxvk", "wined3d"}) {
         const std::string stem = (folder / backend / name).string();
-        Result result{backend, std::ranges::count(justRun, backend) == 0, readTiming(stem + ".times")};
+        Result result{backend, !std::ranges::contains(justRun, backend), readTiming(stem + ".times")};
         if (result.earlier && !result.timing) continue;
         const kit::Image picture = result.timing ? kit::readPng(stem + ".png") : kit::Image();
         const Tolerance tolerance = readTolerance(stem + ".tolerance");

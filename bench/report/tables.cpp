@@ -2,16 +2,13 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <iomanip>
+#include <format>
 #include <iostream>
-#include <sstream>
 
 namespace bench {
 namespace {
 
-std::string fixed(double number, int decimals) {
-    return (std::ostringstream() << std::fixed << std::setprecision(decimals) << number).str();
-}
+std::string fixed(double number, int decimals) { return std::format("{:.{}f}", number, decimals); }
 
 std::string milliseconds(double time) {
     if (time >= 100) return fixed(time, 0);

@@ -1,5 +1,5 @@
 # find_package(Weft), for the unpacked zip. WeftTargets.cmake says what it gives.
-cmake_policy(VERSION 3.19...3.25)
+cmake_policy(VERSION 3.19...4.4)
 include(${CMAKE_CURRENT_LIST_DIR}/WeftTargets.cmake)
 
 function(weft_import root)

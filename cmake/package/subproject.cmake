@@ -26,8 +26,11 @@ if(WEFT_ARCH STREQUAL "x86")
 endif()
 set(targets d3d9 d3d11 dxgi)
 list(TRANSFORM targets REPLACE ".+" "${PROJECT_BINARY_DIR}/weft_dlls/bin/\\0.dll" OUTPUT_VARIABLE dlls)
-weft_build_apart(weft_dlls "${targets}" "${dlls}" -DCMAKE_TOOLCHAIN_FILE=${PROJECT_SOURCE_DIR}/cmake/mingw.cmake
-                 -DWEFT_MINGW_CPU=${cpu})
+set(toolchain -DCMAKE_TOOLCHAIN_FILE=${PROJECT_SOURCE_DIR}/cmake/mingw.cmake -DWEFT_MINGW_CPU=${cpu})
+if(WEFT_DEPS_DIR)
+    list(APPEND toolchain -DCMAKE_PROGRAM_PATH=${WEFT_DEPS_DIR}/mingw-${cpu}/usr/bin)
+endif()
+weft_build_apart(weft_dlls "${targets}" "${dlls}" ${toolchain})
 
 set(compare ${PROJECT_BINARY_DIR}/weft_tools/bin/weft-compare)
 if(CMAKE_HOST_WIN32)

@@ -36,9 +36,9 @@ Renderer::Renderer(const Gpu& gpu, ivec2 size)
       mirroredPass_(gpu, {bytecode::propVs, bytecode::propPs, kVertexLayout, Blend::Opaque, Depth::TestAndWrite,
                           D3D11_CULL_FRONT}),
       waterPass_(gpu, {bytecode::propVs, bytecode::waterPs, kVertexLayout}),
-      skyPass_(gpu, {bytecode::screenVs, bytecode::skyPs, {}, Blend::Opaque, Depth::Test}), view_(gpu),
-      look_(gpu), samplers_{gpu.sampler(D3D11_TEXTURE_ADDRESS_WRAP), gpu.sampler(D3D11_TEXTURE_ADDRESS_CLAMP),
-                            gpu.sampler(D3D11_TEXTURE_ADDRESS_CLAMP, D3D11_FILTER_COMPARISON_MIN_MAG_LINEAR_MIP_POINT)},
+      skyPass_(gpu, {bytecode::screenVs, bytecode::skyPs, {}, Blend::Opaque, Depth::Test}), view_(gpu), look_(gpu),
+      samplers_{gpu.sampler(D3D11_TEXTURE_ADDRESS_WRAP), gpu.sampler(D3D11_TEXTURE_ADDRESS_CLAMP),
+                gpu.sampler(D3D11_TEXTURE_ADDRESS_CLAMP, D3D11_FILTER_COMPARISON_MIN_MAG_LINEAR_MIP_POINT)},
       lake_(gpu, plane(1200, 14, {16, 16})), ripples_(gpu, ripples),
       clouds_(makeTexture(gpu, cloudNoise(), DXGI_FORMAT_R8G8B8A8_UNORM)),
       shadowMap_(gpu.depthTarget(ivec2(kShadowSide))) {

@@ -1,5 +1,5 @@
 # A project of its own, whose test renders on Weft and compares the frame with a golden image. See docs/ci.md.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(GoldenTest LANGUAGES C)
 
 if(WEFT_GIT_URL)

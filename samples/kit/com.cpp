@@ -1,13 +1,11 @@
 #include "kit/com.h"
 
-#include <sstream>
+#include <format>
 
 namespace kit {
 
 void throwFailure(HRESULT result, const char* call) {
-    std::ostringstream message;
-    message << call << " failed with 0x" << std::hex << static_cast<unsigned long>(result);
-    throw std::runtime_error(message.str());
+    throw std::runtime_error(std::format("{} failed with {:#x}", call, static_cast<unsigned long>(result)));
 }
 
 } // namespace kit

@@ -2,7 +2,7 @@
 
 #include <charconv>
 #include <cstdio>
-#include <sstream>
+#include <format>
 #include <stdexcept>
 
 namespace kit {
@@ -11,12 +11,10 @@ namespace {
 template <class Number>
 Number parse(const std::string& name, std::string_view text, Number least, Number most) {
     Number number{};
-    const char* end = text.data() + text.size();
-    const auto result = std::from_chars(text.data(), end, number);
+    const char* end = std::to_address(text.end());
+    const auto result = std::from_chars(std::to_address(text.begin()), end, number);
     if (result.ec == std::errc{} && result.ptr == end && number >= least && number <= most) return number;
-    std::ostringstream message;
-    message << "--" << name << ": '" << text << "' is not a number from " << least << " to " << most;
-    throw std::runtime_error(message.str());
+    throw std::runtime_error(std::format("--{}: '{}' is not a number from {} to {}", name, text, least, most));
 }
 
 } // namespace

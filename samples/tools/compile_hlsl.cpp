@@ -56,7 +56,7 @@ void compileEntryPoints(const fs::path& source) {
         if (line.starts_with(kVariants)) variants = std::stoi(line.substr(kVariants.size()));
         const size_t name = line.find(' ') + 1;
         const std::string entry = line.substr(name, line.find('(') - name);
-        if (entry.find(' ') != std::string::npos) continue;
+        if (entry.contains(' ')) continue;
         for (const Profile& profile : kProfiles)
             if (entry.ends_with(profile.suffix)) compile(source, entry, profile, variants);
     }

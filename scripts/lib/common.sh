@@ -27,13 +27,13 @@ source scripts/lib/install.sh
 configure() {
     local preset=$1
     case $preset in
-        native) install_packages g++ ;;
-        sanitize | tsan) install_packages g++ clang libclang-rt-dev llvm ;;
-        x64) install_packages g++-mingw-w64-x86-64-posix ;;
-        x86) install_packages g++-mingw-w64-i686-posix ;;
+        native) ;;
+        sanitize | tsan) install_packages clang-22 libclang-rt-22-dev llvm-22 ;;
+        x64) install_cross_compiler x86_64 ;;
+        x86) install_cross_compiler i686 ;;
         *) fail "unknown preset '$preset': use x64, x86, native, sanitize or tsan" ;;
     esac
-    install_packages cmake ninja-build ccache
+    install_packages ninja-build ccache
     install_libraries
     [[ -f build/$preset/build.ninja ]] || cmake --preset "$preset"
 }

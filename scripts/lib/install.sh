@@ -24,27 +24,61 @@ install_packages() {
         -o DPkg::Lock::Timeout=600 "${missing[@]}" >&2
 }
 
-# Unpacks Debian source packages into build/deps. Their index goes to a private apt folder, derived from the
-# machine's own sources, so this needs no root and changes nothing in /etc.
-unpack_source_packages() {
-    local apt=$PWD/build/deps/apt package
-    install_packages dpkg-dev
-    rm -rf "$apt"
-    mkdir -p "$apt/lists/partial"
-    # shellcheck disable=SC2016 # apt expands these fields.
-    local format='deb-src $(REPO_URI) $(RELEASE) main' filter=('Identifier: Packages' 'Origin: Debian' 'Component: main')
+# Runs apt-get in build/deps/apt, on an index of its own. That needs no root and changes nothing in /etc.
+private_apt() {
+    local apt=$PWD/build/deps/apt
+    (cd "$apt" && apt-get -qq -o "Dir::Etc::SourceList=$apt/sources.list" -o Dir::Etc::SourceParts=/dev/null \
+        -o "Dir::State::Lists=$apt/lists" -o "Dir::Cache=$apt" -o "APT::Sandbox::User=$(id -un)" "$@")
+}
+
+# index_privately TYPE RELEASE: from the mirror that this machine has Debian 12 from.
+index_privately() {
+    local filter=('Identifier: Packages' 'Origin: Debian' 'Codename: bookworm' 'Component: main')
+    rm -rf build/deps/apt
+    mkdir -p build/deps/apt/lists/partial
     [[ -n $(apt-get indextargets "${filter[@]}") ]] || as_root apt-get update -qq || true
-    apt-get indextargets --format "$format" "${filter[@]}" | sort -u >"$apt/sources.list"
-    local options=(-qq -o "Dir::Etc::SourceList=$apt/sources.list" -o Dir::Etc::SourceParts=/dev/null
-        -o "Dir::State::Lists=$apt/lists" -o "Dir::Cache=$apt" -o "APT::Sandbox::User=$(id -un)")
-    apt-get "${options[@]}" update
+    apt-get indextargets --format "$1 [arch=amd64] \$(REPO_URI) $2 main" "${filter[@]}" | sort -u >build/deps/apt/sources.list
+    private_apt update
+}
+
+# Unpacks Debian source packages into build/deps.
+unpack_source_packages() {
+    local package
+    install_packages dpkg-dev
+    index_privately deb-src bookworm
     for package in "$@"; do
-        (cd "$apt" && apt-get "${options[@]}" source --download-only "$package/bookworm" &&
-            dpkg-source --no-copy -x "$package"_*.dsc "$package" >/dev/null 2>&1) || fail "cannot get $package's source"
+        private_apt source --download-only "$package" || fail "cannot get $package's source"
         rm -rf "build/deps/$package"
-        mv "$apt/$package" build/deps/
+        dpkg-source --no-copy -x build/deps/apt/"$package"_*.dsc "build/deps/apt/$package" >/dev/null 2>&1
+        mv "build/deps/apt/$package" build/deps/
     done
-    rm -rf "$apt"
+    rm -rf build/deps/apt
+}
+
+# install_cross_compiler CPU. Debian 12's MinGW-w64 has GCC 12, so this unpacks that of Debian 14 (forky) into
+# build/deps, with the newer C library that it runs on.
+install_cross_compiler() {
+    local triple=$1-w64-mingw32 name=mingw-w64-${1/_/-} root=$PWD/build/deps/mingw-$1 file
+    if ! on_debian_12 || [[ -f $root/ready ]]; then return 0; fi
+    echo "Unpacking GCC for $triple into $root" >&2
+    install_packages patchelf
+    index_privately deb forky
+    private_apt download {gcc,g++}-"$name"-posix "gcc-$name-posix-runtime" "binutils-$name" "$name-dev" \
+        gcc-mingw-w64-base mingw-w64-common libc6 libgcc-s1 libstdc++6 libgmp10 libisl23 libmpc3 libmpfr6 libzstd1 zlib1g ||
+        fail "cannot get the cross compiler"
+    rm -rf "$root"
+    for file in build/deps/apt/*.deb; do dpkg-deb --extract "$file" "$root"; done
+    local libraries=$root/usr/lib/x86_64-linux-gnu
+    while read -r file; do
+        patchelf --print-interpreter "$file" >/dev/null 2>&1 || continue
+        patchelf --set-interpreter "$libraries/ld-linux-x86-64.so.2" --force-rpath --set-rpath "$libraries" "$file"
+    done < <(find "$root/usr" -type f -executable ! -path "$libraries/*")
+    # Where Debian 12's assembler and linker are installed, GCC would prefer them to its own.
+    LC_ALL=C sed -i --follow-symlinks "s|/usr/bin/$triple-|/no/such/$triple-|g" "$root/usr/bin/$triple"-{gcc,g++}-posix \
+        "$root/usr/lib/gcc/$triple"/*/collect2
+    ln -s "$triple-gcc-posix" "$root/usr/bin/$triple-gcc" # windres looks for its preprocessor by this name.
+    rm -rf build/deps/apt
+    touch "$root/ready"
 }
 
 # What cmake/dependencies.cmake looks for before it fetches anything.

@@ -308,7 +308,7 @@ std::byte* Recorder::mapAsItIs(Resource& resource, MapMode mode, bool mayWait) {
 
 void Recorder::begin(Query& query) {
     keepAlive(&query);
-    if (!queue_ && std::ranges::find(openQueries_, &query) == openQueries_.end()) openQueries_.push_back(&query);
+    if (!queue_ && !std::ranges::contains(openQueries_, &query)) openQueries_.push_back(&query);
     if (query.counts_) buffer_->add([&query](Replayer& replayer) { replayer.begin(query); });
 }
 

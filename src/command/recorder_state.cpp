@@ -2,6 +2,7 @@
 #include "command/replayer.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace weft::command {
 namespace {
@@ -60,25 +61,25 @@ void Recorder::keepBound(Resource* buffer) {
 }
 
 void Recorder::setShader(Stage stage, Shader* shader) {
-    bind(state_.stages[static_cast<size_t>(stage)].shader, shader, kChangedPipeline);
+    bind(state_.stages[std::to_underlying(stage)].shader, shader, kChangedPipeline);
 }
 
 void Recorder::setConstantBuffer(Stage stage, uint32_t slot, const ConstantBufferBinding& binding) {
-    ConstantBufferBinding& member = state_.stages[static_cast<size_t>(stage)].constantBuffers[slot];
+    ConstantBufferBinding& member = state_.stages[std::to_underlying(stage)].constantBuffers[slot];
     if (member == binding) return;
     keepBound(binding.buffer);
     change(member, binding, 0);
 }
 
 [[gnu::flatten]] void Recorder::setView(Stage stage, uint32_t slot, View* view) {
-    StageState& bound = state_.stages[static_cast<size_t>(stage)];
+    StageState& bound = state_.stages[std::to_underlying(stage)];
     bind(bound.views[slot], view, changedTextures(stage));
     if (view && slot >= bound.viewEnd) bound.viewEnd = slot + 1;
     while (!view && bound.viewEnd > 0 && !bound.views[bound.viewEnd - 1]) --bound.viewEnd;
 }
 
 void Recorder::setSampler(Stage stage, uint32_t slot, Sampler* sampler) {
-    bind(state_.stages[static_cast<size_t>(stage)].samplers[slot], sampler, changedTextures(stage));
+    bind(state_.stages[std::to_underlying(stage)].samplers[slot], sampler, changedTextures(stage));
 }
 
 void Recorder::setInputLayout(InputLayout* layout) { bind(state_.inputLayout, layout, kChangedPipeline); }

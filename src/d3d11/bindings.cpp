@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 namespace weft::d3d11 {
 namespace {
@@ -36,15 +37,11 @@ struct Call {
 };
 
 // By stage.
-#define WEFT_FOR_EACH_STAGE(CALL)                                                                                      \
-    { CALL(PS), CALL(VS), CALL(GS), CALL(HS), CALL(DS), CALL(CS) }
-#define WEFT_VIEWS_CALL(XS)                                                                                            \
-    { #XS "SetShaderResources", D3D11_MESSAGE_ID_DEVICE_##XS##SETSHADERRESOURCES_HAZARD }
+#define WEFT_FOR_EACH_STAGE(CALL) {CALL(PS), CALL(VS), CALL(GS), CALL(HS), CALL(DS), CALL(CS)}
+#define WEFT_VIEWS_CALL(XS) {#XS "SetShaderResources", D3D11_MESSAGE_ID_DEVICE_##XS##SETSHADERRESOURCES_HAZARD}
 #define WEFT_CONSTANTS_CALL(XS)                                                                                        \
-    {                                                                                                                  \
-#XS "SetConstantBuffers", D3D11_MESSAGE_ID_DEVICE_##XS##SETCONSTANTBUFFERS_HAZARD,                             \
-            D3D11_MESSAGE_ID_##XS##SETCONSTANTBUFFERS_INVALIDBUFFER                                                    \
-    }
+    {#XS "SetConstantBuffers", D3D11_MESSAGE_ID_DEVICE_##XS##SETCONSTANTBUFFERS_HAZARD,                                \
+     D3D11_MESSAGE_ID_##XS##SETCONSTANTBUFFERS_INVALIDBUFFER}
 constexpr Call kSetViews[] = WEFT_FOR_EACH_STAGE(WEFT_VIEWS_CALL);
 constexpr Call kSetConstants[] = WEFT_FOR_EACH_STAGE(WEFT_CONSTANTS_CALL);
 constexpr Call kSetVertices{"IASetVertexBuffers", D3D11_MESSAGE_ID_DEVICE_IASETVERTEXBUFFERS_HAZARD,
@@ -102,7 +99,7 @@ bool isOutput(const raster::State& state, const Footprint& footprint, const Bind
         (std::ranges::any_of(state.graphicsUavs, hit) || std::ranges::any_of(state.computeUavs, hit)))
         return true;
     return bindable.canBind(D3D11_BIND_STREAM_OUTPUT) &&
-           std::ranges::count(state.streamOutputs, footprint.resource, &raster::StreamOutputBinding::buffer) != 0;
+           std::ranges::contains(state.streamOutputs, footprint.resource, &raster::StreamOutputBinding::buffer);
 }
 
 constexpr const char* kStillAnOutput = "the resource is still bound as an output, so the slot is set to null";
@@ -283,7 +280,7 @@ void bindConstantBuffers(Context& context, Stage stage, UINT first, UINT count, 
         require((firstConstants[i] | constantCounts[i]) % 16 == 0 && constantCounts[i] <= shader::kMaxConstants,
                 "offsets and sizes are multiples of 16 constants, and sizes are at most 4096");
     for (UINT i = 0; i < count; ++i) {
-        raster::ConstantBufferBinding binding{asInput(context, kSetConstants[static_cast<size_t>(stage)],
+        raster::ConstantBufferBinding binding{asInput(context, kSetConstants[std::to_underlying(stage)],
                                                       at<Resource>(buffers, i), D3D11_BIND_CONSTANT_BUFFER)};
         if (firstConstants && binding.buffer) binding = {binding.buffer, firstConstants[i], constantCounts[i]};
         context.recorder().setConstantBuffer(stage, first + i, binding);
@@ -297,7 +294,7 @@ void bindViews(Context& context, Stage stage, UINT first, UINT count, ID3D11Shad
     for (UINT i = 0; i < count; ++i) {
         View* view = at<View>(views, i);
         if (view && view->canBind(kOutputBinds) && view != recorder.state().stage(stage).views[first + i])
-            view = unlessOutput(context, kSetViews[static_cast<size_t>(stage)], view);
+            view = unlessOutput(context, kSetViews[std::to_underlying(stage)], view);
         recorder.setView(stage, first + i, view);
     }
 }
@@ -345,7 +342,7 @@ void bindStreamOutputs(Context& context, UINT count, ID3D11Buffer* const* buffer
         Resource* buffer = ownedBy(context.device(), at<Resource>(buffers, slot));
         if (!buffer) continue;
         if (!buffer->canBind(D3D11_BIND_STREAM_OUTPUT)) refuse(describeLack(D3D11_BIND_STREAM_OUTPUT), {named(buffer)});
-        if (std::ranges::count(targets, buffer) != 0) refuse("two outputs overlap", {named(buffer)});
+        if (std::ranges::contains(targets, buffer)) refuse("two outputs overlap", {named(buffer)});
         require(!offsets || offsets[slot] == ~0U || offsets[slot] % 4 == 0, "an offset is a multiple of 4");
         targets[slot] = buffer;
     }

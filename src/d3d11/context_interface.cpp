@@ -419,10 +419,7 @@ public:
     }
     void STDMETHODCALLTYPE ResolveSubresource(ID3D11Resource* target, UINT targetIndex, ID3D11Resource* source,
                                               UINT sourceIndex, DXGI_FORMAT format) override {
-        run(
-            [&] {
-                resolve(recorder(), {resourceOf(target), targetIndex}, {resourceOf(source), sourceIndex}, format);
-            },
+        run([&] { resolve(recorder(), {resourceOf(target), targetIndex}, {resourceOf(source), sourceIndex}, format); },
             {named(target), named(source)});
     }
     void STDMETHODCALLTYPE GenerateMips(ID3D11ShaderResourceView* view) override {

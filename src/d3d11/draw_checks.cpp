@@ -7,6 +7,7 @@
 #include "d3d11/view.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace weft::d3d11 {
 namespace {
@@ -18,7 +19,7 @@ using std::to_string;
 
 std::string nameOf(Stage stage) {
     constexpr std::array kNames{"pixel", "vertex", "geometry", "hull", "domain", "compute"};
-    return std::string("the ") + kNames[static_cast<size_t>(stage)] + " shader";
+    return std::string("the ") + kNames[std::to_underlying(stage)] + " shader";
 }
 
 /// The shapes of views, in the order of D3D11_SRV_DIMENSION.

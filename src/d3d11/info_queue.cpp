@@ -4,6 +4,7 @@
 #include "d3d11/message_filter.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace weft::d3d11 {
 namespace {
@@ -29,7 +30,7 @@ HRESULT setListed(std::vector<T>& list, T value, BOOL listed) {
 
 template <class T>
 BOOL isListed(const std::vector<T>& list, T value) {
-    return locked([&] { return std::ranges::count(list, value) != 0; });
+    return locked([&] { return std::ranges::contains(list, value); });
 }
 
 // The eight methods that each of the two stacks has under its own name.
@@ -167,7 +168,7 @@ private:
 Message toMessage(MessageKind kind, const char* text) {
     constexpr std::array kSeverities{D3D11_MESSAGE_SEVERITY_ERROR, D3D11_MESSAGE_SEVERITY_WARNING,
                                      D3D11_MESSAGE_SEVERITY_WARNING, D3D11_MESSAGE_SEVERITY_INFO};
-    return {D3D11_MESSAGE_CATEGORY_MISCELLANEOUS, kSeverities[static_cast<size_t>(kind.severity)],
+    return {D3D11_MESSAGE_CATEGORY_MISCELLANEOUS, kSeverities[std::to_underlying(kind.severity)],
             static_cast<D3D11_MESSAGE_ID>(kind.id), text};
 }
 

@@ -10,7 +10,7 @@ namespace {
 
 template <class T>
 bool contains(const std::vector<T>& list, T value) {
-    return std::ranges::find(list, value) != list.end();
+    return std::ranges::contains(list, value);
 }
 
 /// Calls `visit` with each of our lists, and the count and pointer that stand for it in the program's filter.

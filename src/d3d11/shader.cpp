@@ -4,6 +4,8 @@
 #include "inspect/shader_dump.h"
 #include "shader/dxbc_container.h"
 
+#include <utility>
+
 namespace weft::d3d11 {
 namespace {
 
@@ -63,7 +65,7 @@ IUnknown* Shader::findInterface(REFIID iid) {
     const std::array<IID, shader::kStageCount> own{__uuidof(ID3D11PixelShader),    __uuidof(ID3D11VertexShader),
                                                    __uuidof(ID3D11GeometryShader), __uuidof(ID3D11HullShader),
                                                    __uuidof(ID3D11DomainShader),   __uuidof(ID3D11ComputeShader)};
-    return iid == own[static_cast<size_t>(stage_)] ? this : Child::findInterface(iid);
+    return iid == own[std::to_underlying(stage_)] ? this : Child::findInterface(iid);
 }
 
 Ref<Shader> makeShader(Device& device, Stage stage, gsl::span<const std::byte> bytecode) {

@@ -18,7 +18,7 @@ struct Granule {
 
 Granule granuleOf(const Resource& resource) {
     const format::FormatInfo& info = formatInfo(resource.info().format);
-    const Plane& coarsest = resource.planes().back();
+    const Plane coarsest = resource.planes().back();
     return {uint32_t{info.blockWidth} << coarsest.shiftX, uint32_t{info.blockHeight} << coarsest.shiftY};
 }
 
@@ -81,7 +81,7 @@ void copyPlanes(Recorder& recorder, const Subresource& target, const std::array<
                 fits(corner[2], size[2], room.back),
             "the copy is not within the target");
     for (size_t i = 0; i < target.resource.planes().size(); ++i) {
-        const Plane& plane = target.resource.planes()[i];
+        const Plane plane = target.resource.planes()[i];
         recorder.copy(target.resource.plane(i), target.index,
                       {corner[0] >> plane.shiftX, corner[1] >> plane.shiftY, corner[2]}, source.resource.plane(i),
                       source.index, toPlane(box, plane));

@@ -60,7 +60,7 @@ raster::Shader& Blitter::program(uint8_t which) {
     return *programs_.get(which, [&] {
         return makeRef<raster::Shader>(which == kRectangle      ? legacy::rectangleProgram()
                                        : which == kDepthResolve ? legacy::depthResolveProgram()
-                                       : which == kCapture      ? legacy::captureProgram()
+                                       : which == kCapture ? legacy::captureProgram()
                                                            : legacy::copyProgram(static_cast<legacy::Swizzle>(which)));
     });
 }

@@ -9,7 +9,7 @@ constexpr uint32_t kOverrunBytes = 64;
 constexpr uint32_t kRingBytes = 256 * 1024;
 constexpr uint32_t kMaxBufferBytes = 1U << 30;
 
-const BufferDesc& checked(const BufferDesc& desc, bool extended) {
+BufferDesc checked(const BufferDesc& desc, bool extended) {
     ensure(desc.size != 0, "a buffer cannot be empty");
     require(desc.size <= kMaxBufferBytes, "the buffer is too large", E_OUTOFMEMORY);
     ensure(static_cast<DWORD>(desc.pool) < D3DPOOL_SCRATCH, "a buffer cannot be in this pool");

@@ -163,8 +163,7 @@ private:
     template <class Interface>
     HRESULT makeTexture(const ImageDesc& desc, Interface** texture, HANDLE* shared,
                         const char* name = __builtin_FUNCTION()) {
-        return create(
-            texture, [&] { return createTexture(backend_, withMemory(desc, shared)); }, name);
+        return create(texture, [&] { return createTexture(backend_, withMemory(desc, shared)); }, name);
     }
 
     HRESULT makeSurface(ImageDesc desc, DWORD usage, IDirect3DSurface9** surface, HANDLE* shared,

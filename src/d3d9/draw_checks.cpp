@@ -44,7 +44,7 @@ void checkShaderInputs(const State& state, const Site& site) {
     const Declaration& declaration = *state.declaration();
     if (!state.vertexShader() || declaration.isPretransformed()) return;
     for (const legacy::Declaration& input : state.vertexShader()->parsed().inputs)
-        if (std::ranges::count(declaration.shape(), input.semantic, &legacy::VertexInput::semantic) == 0)
+        if (!std::ranges::contains(declaration.shape(), input.semantic, &legacy::VertexInput::semantic))
             say(Severity::Warning,
                 "the vertex shader reads v" + to_string(input.target.index) +
                     ", which the declaration does not provide",

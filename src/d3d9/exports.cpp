@@ -15,7 +15,7 @@ void passToDirect3D11(const char* function, Args... args) noexcept {
         if (weft::trace::enabled() || weft::processSettings().traceFile.empty()) return;
         HMODULE module = GetModuleHandleW(L"d3d11.dll");
         if (module && GetProcAddress(module, "WeftGetVersion"))
-            if (const FARPROC found = GetProcAddress(module, function))
+            if (const auto found = GetProcAddress(module, function))
                 std::bit_cast<int(WINAPI*)(void*, Args...)>(found)(nullptr, args...);
     });
 }

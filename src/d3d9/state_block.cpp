@@ -21,7 +21,7 @@ constexpr States kVertexStates{
 
 /// Every other state is of the pixel group.
 bool isPixelState(uint32_t state) {
-    return state != D3DRS_DEBUGMONITORTOKEN && std::ranges::find(kVertexStates, state) == kVertexStates.end();
+    return state != D3DRS_DEBUGMONITORTOKEN && !std::ranges::contains(kVertexStates, state);
 }
 
 } // namespace

@@ -62,8 +62,7 @@ protected:
     HRESULT getPart(UINT face, UINT level, Wanted** result, const char* name = __builtin_FUNCTION()) {
         if (!result) return report("there is no place for the result", D3DERR_INVALIDCALL, name);
         *result = nullptr;
-        return forward(
-            face, level, [&](Part& part) { return *result = share(&part), D3D_OK; }, name);
+        return forward(face, level, [&](Part& part) { return *result = share(&part), D3D_OK; }, name);
     }
 
     HRESULT addDirtyRect(UINT face, const RECT* area) {

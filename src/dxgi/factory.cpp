@@ -111,8 +111,7 @@ private:
 
     HRESULT findAdapter(bool exists, REFIID iid, void** adapter, const char* call = __builtin_FUNCTION()) {
         if (exists || !adapter)
-            return createAs(
-                iid, adapter, DXGI_ERROR_INVALID_CALL, [&] { return makeAdapter(this); }, call);
+            return createAs(iid, adapter, DXGI_ERROR_INVALID_CALL, [&] { return makeAdapter(this); }, call);
         *adapter = nullptr;
         return DXGI_ERROR_NOT_FOUND;
     }

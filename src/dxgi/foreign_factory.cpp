@@ -88,8 +88,7 @@ private:
 
 constexpr auto kInstallers = []<size_t... kTables>(std::index_sequence<kTables...>) {
     return std::array{&Replacements<kTables>::install...};
-}
-(std::make_index_sequence<kMostTables>());
+}(std::make_index_sequence<kMostTables>());
 
 bool isWeftModule(HMODULE module) { return module && GetProcAddress(module, "WeftGetVersion"); }
 

@@ -27,7 +27,7 @@ void dumpShader(gsl::span<const std::byte> bytecode) {
     const std::string stem = "shader-" + padded(std::hash<std::string_view>()(bytes), 20);
     writeFile(folder, stem + (bytes.starts_with("DXBC") ? ".dxbc" : ".dxso"), bytes);
 
-    static const pD3DDisassemble kDisassemble = findDisassembler();
+    static const auto kDisassemble = findDisassembler();
     Microsoft::WRL::ComPtr<ID3DBlob> listing;
     if (!kDisassemble || FAILED(kDisassemble(bytes.data(), bytes.size(), 0, nullptr, listing.GetAddressOf())) ||
         !listing)

@@ -77,7 +77,7 @@ bool isCommutative(Op op) {
     constexpr std::array kCommutative{Op::FAdd,        Op::FMul,  Op::Add,   Op::Mul,       Op::And,
                                       Op::Or,          Op::Xor,   Op::Min,   Op::Max,       Op::MinUnsigned,
                                       Op::MaxUnsigned, Op::Add16, Op::Mul16, Op::MulHigh16, Op::Equal};
-    return std::ranges::find(kCommutative, op) != kCommutative.end();
+    return std::ranges::contains(kCommutative, op);
 }
 
 uint32_t evaluate(Op op, int32_t immediate, uint32_t a, uint32_t b, uint32_t c) {

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <xmmintrin.h>
 
 namespace weft::jit {
@@ -64,7 +65,7 @@ public:
 
 } // namespace
 
-const char* nameOf(Isa isa) { return std::array{"sse4.1", "avx2", "avx512"}[static_cast<size_t>(isa)]; }
+const char* nameOf(Isa isa) { return std::array{"sse4.1", "avx2", "avx512"}[std::to_underlying(isa)]; }
 
 bool cpuSupports(Isa isa) {
     const auto& cpu = asmjit::CpuInfo::host().features().x86();

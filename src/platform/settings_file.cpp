@@ -3,6 +3,7 @@
 #include "platform/host.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <sstream>
 
@@ -20,7 +21,7 @@ std::string decoded(std::string_view bytes) {
     std::u16string units(bytes.size() / 2, u'\0');
     std::memcpy(units.data(), bytes.data(), units.size() * 2);
     if (bigEndian) {
-        for (char16_t& unit : units) unit = __builtin_bswap16(unit);
+        for (char16_t& unit : units) unit = std::byteswap(unit);
     }
     return toUtf8(units);
 }

@@ -57,7 +57,7 @@ std::optional<uint64_t> parseNumber(std::string_view text, uint64_t least, uint6
 }
 
 template <class Number = uint64_t, class Member>
-Kind number(Member Settings::*member, uint64_t least, uint64_t most, uint64_t unit = 1) {
+Kind number(Member Settings::* member, uint64_t least, uint64_t most, uint64_t unit = 1) {
     return {"a whole number from " + std::to_string(least) + " to " + std::to_string(most),
             [=](Settings& settings, const std::string& text, const std::filesystem::path&) {
                 const auto value = parseNumber(text, least, most);
@@ -66,15 +66,15 @@ Kind number(Member Settings::*member, uint64_t least, uint64_t most, uint64_t un
             }};
 }
 
-Kind megabytes(uint64_t Settings::*member, uint64_t least) { return number(member, least, 1U << 24, 1U << 20); }
+Kind megabytes(uint64_t Settings::* member, uint64_t least) { return number(member, least, 1U << 24, 1U << 20); }
 
-Kind frame(uint64_t Settings::*member) { return {"a frame's number, from 1", number(member, 1, kLastFrame).assign}; }
+Kind frame(uint64_t Settings::* member) { return {"a frame's number, from 1", number(member, 1, kLastFrame).assign}; }
 
-Kind pciId(std::optional<uint32_t> Settings::*member) {
+Kind pciId(std::optional<uint32_t> Settings::* member) {
     return {"a number from 0 to 0xffff", number<uint32_t>(member, 0, 0xffff).assign};
 }
 
-Kind flag(bool Settings::*member) {
+Kind flag(bool Settings::* member) {
     return {"true or false, or 1 or 0", [=](Settings& settings, const std::string& text, const std::filesystem::path&) {
                 const std::string word = inCapitals(std::string(trimmed(text)));
                 const bool on = word == "TRUE" || word == "1";
@@ -84,7 +84,7 @@ Kind flag(bool Settings::*member) {
             }};
 }
 
-Kind line(std::string Settings::*member, std::string values) {
+Kind line(std::string Settings::* member, std::string values) {
     return {std::move(values), [=](Settings& settings, const std::string& text, const std::filesystem::path&) {
                 if (std::ranges::any_of(text, isControl)) return false;
                 settings.*member = trimmed(text);
@@ -92,7 +92,7 @@ Kind line(std::string Settings::*member, std::string values) {
             }};
 }
 
-Kind path(std::string Settings::*member) {
+Kind path(std::string Settings::* member) {
     return {"a path (in the file, in single quotes)",
             [=](Settings& settings, const std::string& text, const std::filesystem::path& base) {
                 // Between double quotes, TOML reads the \t of "C:\temp" as a tab.
@@ -104,7 +104,7 @@ Kind path(std::string Settings::*member) {
             }};
 }
 
-Kind frames(std::vector<FrameRange> Settings::*member) {
+Kind frames(std::vector<FrameRange> Settings::* member) {
     return {"frames and ranges, such as 1,10-20,100-",
             [=](Settings& settings, const std::string& text, const std::filesystem::path&) {
                 std::vector<FrameRange> ranges;

@@ -61,7 +61,7 @@ struct Draw {
     Statistics* counters = nullptr; ///< Null while no query is counting.
 
     /// Any worker may call this.
-    void count(uint64_t Statistics::*counter, uint64_t amount) const {
+    void count(uint64_t Statistics::* counter, uint64_t amount) const {
         if (counters && amount) std::atomic_ref(counters->*counter).fetch_add(amount, std::memory_order_relaxed);
     }
 };

@@ -25,7 +25,8 @@ public:
     explicit CacheKey(const char* name) : bytes_(name, std::strlen(name) + 1) {}
 
     template <class T>
-    requires std::has_unique_object_representations_v<T> CacheKey& operator<<(const T& value) {
+        requires std::has_unique_object_representations_v<T>
+    CacheKey& operator<<(const T& value) {
         bytes_.append(reinterpret_cast<const char*>(&value), sizeof value);
         return *this;
     }

@@ -349,7 +349,7 @@ private:
 
 bool dependsOnVaryingsAlone(const ShaderCode& code, const PixelKey& key) {
     const auto isPosition = [](const shader::IoRegister& input) {
-        return std::ranges::count(input.systemValue, SystemValue::Position) > 0;
+        return std::ranges::contains(input.systemValue, SystemValue::Position);
     };
     const auto readsPlace = [&](const shader::Operand& operand) {
         if (operand.file != shader::File::Input) return operand.file == shader::File::InputCoverage;

@@ -37,9 +37,8 @@ class Sampling {
 public:
     Sampling(const Texture& texture, const BoundSampler& sampler, const SampleRequest& request)
         : texture_(texture), builder_(texture.builder()), key_(sampler.key), desc_(sampler.desc), request_(request),
-          filter_(texture.format(), key_.compare, request.reference), position_{request.coordinates[0],
-                                                                                request.coordinates[1],
-                                                                                request.coordinates[2]},
+          filter_(texture.format(), key_.compare, request.reference),
+          position_{request.coordinates[0], request.coordinates[1], request.coordinates[2]},
           perQuad_(!request.level && !request.gradients && !request.bias) {
         if (isInteger(texture.format())) key_.minLinear = key_.magLinear = key_.mipLinear = key_.anisotropic = false;
         if (texture.axes() != 2 || texture.isCube() || request.level) key_.anisotropic = false;
@@ -337,8 +336,7 @@ private:
             const auto firstCorner = [&] {
                 result.set(filter_.single(withBorder(across.inside[0] & down.inside[0], fetchMostlyInPairs(rows[0]))));
             };
-            builder_.either(
-                any((across.weight | down.weight) > 0), [&] { result.set(slice(0)); }, firstCorner);
+            builder_.either(any((across.weight | down.weight) > 0), [&] { result.set(slice(0)); }, firstCorner);
             return result.get();
         }
         const Blend front = slice(0);

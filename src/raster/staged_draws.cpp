@@ -12,9 +12,8 @@ constexpr uint64_t kMostStagedBytes = 4 * kMostPieceBytes;
 } // namespace
 
 StagedDraws::StagedDraws(Schedule& schedule)
-    : schedule_(schedule), binders_{{{schedule, Phase::Geometry},
-                                     {schedule, Phase::Geometry},
-                                     {schedule, Phase::Geometry}}},
+    : schedule_(schedule),
+      binders_{{{schedule, Phase::Geometry}, {schedule, Phase::Geometry}, {schedule, Phase::Geometry}}},
       streamOutput_(schedule) {}
 
 void StagedDraws::start(const State& state) {

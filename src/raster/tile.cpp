@@ -3,6 +3,7 @@
 #include "raster/depth_stencil.h"
 
 #include <algorithm>
+#include <utility>
 #include <xmmintrin.h>
 
 namespace weft::raster {
@@ -216,7 +217,7 @@ Fragment* TileWorker::separateOverlaps(const Fragment* first, const Fragment* en
 void TileWorker::shade(const Draw& draw, bool blocks, Fragment* first, Fragment* end) {
     pixelsShaded_ += (end - first) * (blocks ? kBlockLanes : 4);
     if (!blocks) return runKernel(draw, Fragments::Quads, first, padded(first, end));
-    if (!draw.pipeline->pixelKernels[static_cast<size_t>(Fragments::FlatBlocks)]) return shadeBlocks(draw, first, end);
+    if (!draw.pipeline->pixelKernels[std::to_underlying(Fragments::FlatBlocks)]) return shadeBlocks(draw, first, end);
 
     const uint32_t varyings = draw.pipeline->varyings.firstFlat;
     for (bool flat = isFlat(*first->primitive, varyings); first != end; flat = !flat) {
@@ -250,7 +251,7 @@ void TileWorker::shadeBlocks(const Draw& draw, const Fragment* first, const Frag
 }
 
 void TileWorker::runKernel(const Draw& draw, Fragments kind, const Fragment* first, const Fragment* end) {
-    (*draw.pipeline->pixelKernels[static_cast<size_t>(kind)])(frame_, &draw, first, end, &state_, planes_.data());
+    (*draw.pipeline->pixelKernels[std::to_underlying(kind)])(frame_, &draw, first, end, &state_, planes_.data());
 }
 
 void TileWorker::shadeVisible() {

@@ -5,6 +5,7 @@
 #include "shader/double_arithmetic.h"
 
 #include <cmath>
+#include <utility>
 
 namespace weft::shader {
 namespace {
@@ -171,7 +172,7 @@ bool isComponentwise(Opcode opcode) {
         for (uint32_t i = 0; i < kOpcodeCount; ++i) known[i] = componentResults(static_cast<Opcode>(i), {}).has_value();
         return known;
     }();
-    return kKnown[static_cast<size_t>(opcode)];
+    return kKnown[std::to_underlying(opcode)];
 }
 
 bool isArithmetic(Opcode opcode) { return isComponentwise(opcode) || isDotProduct(opcode) || usesDoubles(opcode); }

@@ -23,7 +23,7 @@ uint64_t ownCostOf(const Instruction& instruction) {
     constexpr std::array kLong{Exp,  Log,   Sincos,    Udiv,       Umul,       Imul,        Msad, Bfi,      Ibfe,
                                Ubfe, Bfrev, Countbits, FirstbitHi, FirstbitLo, FirstbitShi, Ftou, F16tof32, F32tof16};
     const Opcode opcode = instruction.opcode;
-    if (info(opcode).sources == SourceType::Double || std::ranges::count(kLong, opcode)) return kLongArithmeticCost;
+    if (info(opcode).sources == SourceType::Double || std::ranges::contains(kLong, opcode)) return kLongArithmeticCost;
     const bool touchesMemory = std::ranges::any_of(instruction.operands, [](const Operand& operand) {
         return operand.file == File::Resource || operand.file == File::Uav || operand.file == File::SharedMemory;
     });

@@ -72,9 +72,7 @@ private:
         blocks_.pop_back();
     }
 
-    [[nodiscard]] bool within(Opcode opener) const {
-        return std::ranges::find(blocks_, opener, &Block::opener) != blocks_.end();
-    }
+    [[nodiscard]] bool within(Opcode opener) const { return std::ranges::contains(blocks_, opener, &Block::opener); }
     void requireAllClosed() const { require(blocks_.empty(), "a block is not closed"); }
 
     std::vector<Block> blocks_;

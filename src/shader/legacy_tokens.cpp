@@ -18,7 +18,7 @@ void check(bool holds, const char* fault) {
     if (!holds) throw InvalidShader(fault);
 }
 
-bool isOneOf(Op op, std::initializer_list<Op> ops) { return std::ranges::find(ops, op) != ops.end(); }
+bool isOneOf(Op op, std::initializer_list<Op> ops) { return std::ranges::contains(ops, op); }
 
 bool isFlow(Op op) {
     using enum Op;
@@ -340,7 +340,8 @@ Shader parseVersion(uint32_t token) {
 
 Shader parse(gsl::span<const uint32_t> tokens) {
     Shader shader = Parser(tokens).run();
-    if (shader.statements.size() <= kSurelySimple && !std::ranges::count(shader.statements, Op::Label, &Statement::op))
+    if (shader.statements.size() <= kSurelySimple &&
+        !std::ranges::contains(shader.statements, Op::Label, &Statement::op))
         return shader;
     // The state that a draw specialises it on adds little.
     PixelKey pixelKey;

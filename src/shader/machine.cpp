@@ -15,7 +15,7 @@ uint32_t componentsRead(uint32_t mask, const Operand& source) {
 }
 
 bool usesSampler(const Instruction& instruction) {
-    return std::ranges::count(instruction.operands, File::Sampler, &Operand::file) != 0;
+    return std::ranges::contains(instruction.operands, File::Sampler, &Operand::file);
 }
 
 Machine::Machine(Builder& builder, const Program& program, Environment& environment)

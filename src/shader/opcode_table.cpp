@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace weft::shader {
 namespace {
@@ -250,7 +251,7 @@ static_assert(kOpcodes.size() == kOpcodeCount);
 
 const OpcodeInfo& info(Opcode opcode) {
     Expects(static_cast<uint32_t>(opcode) < kOpcodeCount);
-    return kOpcodes[static_cast<size_t>(opcode)];
+    return kOpcodes[std::to_underlying(opcode)];
 }
 
 } // namespace weft::shader

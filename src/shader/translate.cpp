@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <memory>
 #include <set>
 #include <utility>
 
@@ -220,8 +221,7 @@ private:
                 end.expectFirst();
                 branch(entered, true, [&] { block(code, &end, true); });
             };
-            builder_.either(
-                any(taken), [&] { alone(first); }, [&] { alone(second); });
+            builder_.either(any(taken), [&] { alone(first); }, [&] { alone(second); });
         } else {
             branch(entered & ~taken, flat || second.empty(), [&] { block(second, &end, !flat); });
             branch(entered & taken, flat, [&] { block(first, &end, !flat); });
@@ -314,7 +314,7 @@ private:
         end.expectRepeats();
         Join* const outer = std::exchange(targets_.onBreak, &end);
         Mask waiting = entered;
-        std::optional<Join> fallen; // The lanes that run on from the case before.
+        std::unique_ptr<Join> fallen; // The lanes that run on from the case before.
         for (const auto& [labels, statements] : cases) {
             Mask chosen = false;
             for (const Instruction& label : labels)
@@ -327,9 +327,10 @@ private:
                 fallen->resume();
                 fallen.reset();
             }
-            if (statements.empty() || statements.back().opcode != Opcode::Break) fallen.emplace(machine_, written);
+            if (statements.empty() || statements.back().opcode != Opcode::Break)
+                fallen = std::make_unique<Join>(machine_, written);
             const Code code = statements;
-            branch(machine_.active(), false, [&] { block(code, fallen ? &*fallen : nullptr, true); });
+            branch(machine_.active(), false, [&] { block(code, fallen.get(), true); });
         }
         machine_.cells() = initial;
         end.arrive(waiting);

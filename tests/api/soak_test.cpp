@@ -170,14 +170,14 @@ TEST_CASE("Memory and handles stay flat while four threads stream resources and 
     }
     CHECK(streaming.failures == 0);
     // The first half fills the caches and pools.
-    const auto growth = [&](size_t Usage::*field) {
+    const auto growth = [&](size_t Usage::* field) {
         const auto most = [&](auto first, auto last) {
             return (*std::ranges::max_element(first, last, {}, field)).*field;
         };
         const auto middle = samples.begin() + kSamples / 2;
         return static_cast<ptrdiff_t>(most(middle, samples.end()) - most(samples.begin(), middle));
     };
-    CHECK(growth(&Usage::committedMb) <= 16);
+    CHECK(growth(&Usage::committedMb) <= 8);
     CHECK(growth(&Usage::addressesMb) <= 32);
     CHECK(growth(&Usage::handles) <= 8);
 }

@@ -59,8 +59,6 @@ static inline HRESULT create_d3d10_or_11(IDXGIAdapter* adapter, D3D10_DRIVER_TYP
 /* Never called, and MinGW's C macros for them do not compile. */
 #undef ID3D12Device_GetAdapterLuid
 #undef ID3D12Resource_GetDesc
-#define ID3D12Device_GetAdapterLuid(device)                                                                            \
-    (LUID) { 0 }
-#define ID3D12Resource_GetDesc(resource)                                                                               \
-    (D3D12_RESOURCE_DESC) { 0 }
+#define ID3D12Device_GetAdapterLuid(device) (LUID){0}
+#define ID3D12Resource_GetDesc(resource) (D3D12_RESOURCE_DESC){0}
 #endif

@@ -77,7 +77,7 @@ void checkSeeds(uint32_t first, uint32_t count) {
                 INFO("the optimiser");
                 requireSame(interpreted(seed, function), expected);
             }
-            if (std::ranges::count(lowerings(), isa))
+            if (std::ranges::contains(lowerings(), isa))
                 requireSame(executed(seed, function, isa), expected);
             else
                 CHECK_NOTHROW(Kernel(function, isa));

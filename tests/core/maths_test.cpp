@@ -22,9 +22,8 @@ double worstError(Float (*function)(Float), double low, double high, Error error
         rows.push_back({bitsOf(static_cast<float>(std::lerp(low, high, 1.0 * i / kPoints)))});
     double worst = 0;
     for (const Isa isa : lowerings()) {
-        for (const Row& row : mapRows(isa, rows, [&](const Int4& x) {
-                 return Int4{x[0], Int{function(Float{x[0]})}, x[0], x[0]};
-             })) {
+        for (const Row& row :
+             mapRows(isa, rows, [&](const Int4& x) { return Int4{x[0], Int{function(Float{x[0]})}, x[0], x[0]}; })) {
             const double found = std::abs(error(double{floatOf(row[0])}, double{floatOf(row[1])}));
             if (!(found <= worst)) worst = std::isnan(found) ? INFINITY : found;
         }
@@ -71,7 +70,7 @@ TEST_CASE("The least of several distances takes one square root for those alike,
             const Float length = sqrt(mulAdd(x, x, y * y));
             const Float distance = i < 3 ? length - radius : radius + length;
             least = i % 2 ? minNumber(least, distance) : minNumber(distance, least);
-            if (keepsApart) others = others ^ Int { distance };
+            if (keepsApart) others = others ^ Int{distance};
         }
         return Int4{select(isNan(least), 1, Int{least + 0.0F}), others, words[0], words[0]};
     };
@@ -131,23 +130,17 @@ TEST_CASE("Integer helpers agree with C++", "[maths]") {
             return Row{b ? a / b : ~0U, b ? a % b : ~0U, static_cast<uint32_t>(uint64_t{a} * b >> 32),
                        static_cast<uint32_t>(int64_t{static_cast<int32_t>(a)} * static_cast<int32_t>(b) >> 32)};
         });
-    check(
-        [](Int a, Int) {
-            return Int4{countBits(a), highestBit(a), reverseBits(a), Int{unsignedToFloat(a)}};
-        },
-        [](uint32_t a, uint32_t) {
-            uint32_t reversed = 0;
-            for (int i = 0; i < 32; ++i) reversed |= (a >> i & 1) << (31 - i);
-            return Row{static_cast<uint32_t>(std::popcount(a)), static_cast<uint32_t>(31 - std::countl_zero(a)),
-                       reversed, bitsOf(static_cast<float>(a))};
-        });
-    check(
-        [](Int a, Int b) {
-            return Int4{toSigned(Float{a}), toUnsigned(Float{a}), b, b};
-        },
-        [](uint32_t a, uint32_t b) {
-            const double x = std::isnan(floatOf(a)) ? 0 : floatOf(a);
-            return Row{static_cast<uint32_t>(static_cast<int32_t>(std::clamp(x, -0x1p31, 0x1p31 - 1))),
-                       static_cast<uint32_t>(std::clamp(x, 0.0, 0x1p32 - 1)), b, b};
-        });
+    check([](Int a, Int) { return Int4{countBits(a), highestBit(a), reverseBits(a), Int{unsignedToFloat(a)}}; },
+          [](uint32_t a, uint32_t) {
+              uint32_t reversed = 0;
+              for (int i = 0; i < 32; ++i) reversed |= (a >> i & 1) << (31 - i);
+              return Row{static_cast<uint32_t>(std::popcount(a)), static_cast<uint32_t>(31 - std::countl_zero(a)),
+                         reversed, bitsOf(static_cast<float>(a))};
+          });
+    check([](Int a, Int b) { return Int4{toSigned(Float{a}), toUnsigned(Float{a}), b, b}; },
+          [](uint32_t a, uint32_t b) {
+              const double x = std::isnan(floatOf(a)) ? 0 : floatOf(a);
+              return Row{static_cast<uint32_t>(static_cast<int32_t>(std::clamp(x, -0x1p31, 0x1p31 - 1))),
+                         static_cast<uint32_t>(std::clamp(x, 0.0, 0x1p32 - 1)), b, b};
+          });
 }

@@ -50,7 +50,7 @@ uint32_t seedOf(const Words& words) {
 
 void exercise(shader::Program program, uint32_t seed) {
     if (shader::checkComplexity(program) > kMostCost) return;
-    const bool loops = std::ranges::count(program.instructions, shader::Opcode::Loop, &shader::Instruction::opcode);
+    const bool loops = std::ranges::contains(program.instructions, shader::Opcode::Loop, &shader::Instruction::opcode);
     const Ref<raster::Shader> shader = makeRef<raster::Shader>(std::move(program));
     for (const jit::Isa isa : jit::kIsas) {
         const jit::FloatMode mode;

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <format>
 #include <fstream>
-#include <iomanip>
 #include <set>
 #include <sstream>
 
@@ -55,18 +55,18 @@ bool compareFiles(const fs::path& expectedPath, const fs::path& actualPath, cons
     const kit::Image expected = read(expectedPath);
     const kit::Image actual = read(actualPath);
     bool agree = false;
-    std::ostringstream detail;
+    std::string detail;
     if (expected.size != actual.size) {
-        detail << actual.size.x << 'x' << actual.size.y << " pixels, not " << expected.size.x << 'x' << expected.size.y;
+        detail = std::format("{}x{} pixels, not {}x{}", actual.size.x, actual.size.y, expected.size.x, expected.size.y);
     } else if (const Difference difference = measure(expected, actual, tolerance.levels); difference.largest == 0) {
         agree = true;
-        detail << "identical";
+        detail = "identical";
     } else {
         agree = static_cast<float>(difference.percent) <= tolerance.percent;
-        detail << difference.pixels << " pixels (" << std::setprecision(3) << difference.percent
-               << "%) are off by more than " << tolerance.levels << "; the most is " << difference.largest;
+        detail = std::format("{} pixels ({:.3g}%) are off by more than {}; the most is {}", difference.pixels,
+                             difference.percent, tolerance.levels, difference.largest);
     }
-    output << (agree ? "pass " : "FAIL ") << nameOf(actualPath) << ": " << detail.str() << '\n';
+    output << (agree ? "pass " : "FAIL ") << nameOf(actualPath) << ": " << detail << '\n';
     if (!agree && !diff.empty()) write(paintDifference(expected, actual, tolerance.levels), diff);
     return agree;
 }
@@ -143,7 +143,7 @@ int compareArguments(std::vector<std::string>& arguments, std::ostream& output, 
 } // namespace
 
 int run(std::vector<std::string> arguments, std::ostream& output, std::ostream& errors) {
-    if (std::ranges::count(arguments, "--help") != 0 || std::ranges::count(arguments, "-h") != 0) {
+    if (std::ranges::contains(arguments, "--help") || std::ranges::contains(arguments, "-h")) {
         output << kManual;
         return kSame;
     }
