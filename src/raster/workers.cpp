@@ -9,6 +9,7 @@
 #include <oneapi/tbb/spin_mutex.h>
 #include <oneapi/tbb/task_arena.h>
 
+#include <map>
 #include <mutex>
 #include <thread>
 #include <utility>
@@ -22,16 +23,21 @@ using Lock = tbb::spin_mutex::scoped_lock;
 /// About what it costs to sleep and be woken, in ticks of the time-stamp counter.
 constexpr uint64_t kTicksToWake = 200'000;
 
-/// TBB would leave one core to the program's thread, which mostly waits for us. All devices share these threads.
-void allowThreads(uint32_t count) {
+/// Devices with the same count of threads share an arena. One of a device's own would outlive it until a thread came
+/// for its last task, and a program can make devices faster than that.
+tbb::task_arena& arenaFor(uint32_t count) {
     static std::mutex mutex;
-    static uint32_t allowed = 0;
     // Never destroyed, since the threads may be gone by then.
+    static auto& arenas = *new std::map<uint32_t, std::unique_ptr<tbb::task_arena>>;
     static const tbb::global_control* limit = nullptr;
     const std::scoped_lock lock(mutex);
-    if (count <= allowed) return;
-    delete std::exchange(limit, new tbb::global_control(tbb::global_control::max_allowed_parallelism, count + 1));
-    allowed = count;
+    if (const auto found = arenas.find(count); found != arenas.end()) return *found->second;
+    // TBB would leave one core to the program's thread, which mostly waits for us.
+    if (arenas.empty() || count > arenas.rbegin()->first)
+        delete std::exchange(limit, new tbb::global_control(tbb::global_control::max_allowed_parallelism, count + 1));
+    auto arena = std::make_unique<tbb::task_arena>(count + 1, 1);
+    arena->initialize();
+    return *arenas.emplace(count, std::move(arena)).first->second;
 }
 
 /// Returns false once sleeping would have been cheaper.
@@ -55,13 +61,8 @@ constexpr auto kNever = [] { return false; };
 /// taken in no useful order, and need memory.
 class JobBoard : public std::enable_shared_from_this<JobBoard> {
 public:
-    explicit JobBoard(Workers& workers) : workers_(workers), seats_(workers.count()) {
-        if (seats_ == 1) return;
-        allowThreads(seats_);
-        arena_ = std::make_unique<tbb::task_arena>(seats_ + 1, 1);
-    }
-    /// A thread must not be the one to destroy its own arena.
-    void close() { arena_.reset(); }
+    explicit JobBoard(Workers& workers)
+        : workers_(workers), seats_(workers.count()), arena_(seats_ == 1 ? nullptr : &arenaFor(seats_)) {}
 
     /// With `takes`, the caller must go on to `run` it.
     void post(Job& job, uint32_t helpers, bool takes = false) noexcept {
@@ -231,7 +232,7 @@ private:
 
     Workers& workers_; ///< Lives as long as there is a job.
     const uint32_t seats_;
-    std::unique_ptr<tbb::task_arena> arena_;
+    tbb::task_arena* const arena_;
     Signal changed_;
     std::atomic<uint64_t> firstRank_{Job::kSpare};
     /// Keeps what every task reads off the cache line that every job writes.
@@ -246,7 +247,7 @@ Workers::Workers(uint32_t count, std::chrono::milliseconds hangLimit)
     : count_(count ? count : tbb::info::default_concurrency()), watchdog_(hangLimit),
       board_(std::make_shared<JobBoard>(*this)) {}
 
-Workers::~Workers() { board_->close(); }
+Workers::~Workers() = default;
 
 void Workers::lose(Loss reason) noexcept {
     Loss none = Loss::None;

@@ -5,6 +5,7 @@
 #include <catch2/catch.hpp>
 
 #include <cstdlib>
+#include <malloc.h>
 #include <thread>
 
 namespace {
@@ -163,4 +164,20 @@ TEST_CASE("a device that cannot be created leaks nothing") {
         while (failing(counts.first, create)) ++counts.first;
         return counts;
     });
+}
+
+TEST_CASE("devices that come and go faster than threads wake leave next to nothing behind") {
+    using namespace raster;
+    constexpr size_t kDevices = 2000;
+    const auto useOnce = [] {
+        Rig rig({.threads = 2});
+        const auto target = makeRef<Resource>(ResourceDesc{.format = Format::R32_FLOAT});
+        rig->clearColor(*makeRef<View>(*target, ViewDesc{.format = Format::R32_FLOAT}), {});
+        rig->flush();
+    };
+    useOnce();
+    const size_t before = mallinfo2().uordblks;
+    for (size_t i = 0; i < kDevices; ++i) useOnce();
+    // Until a thread comes, each may leave its empty job board.
+    CHECK(mallinfo2().uordblks < before + kDevices * 2048);
 }
