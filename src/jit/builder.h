@@ -110,7 +110,7 @@ public:
     void storeLowBytes(Pointer address, Scalar value, uint32_t bytes);
     void storeQuad(Pointer address, const Value& vector, uint32_t quad);
     template <class AddressOf>
-    void storeRows(AddressOf addressOf, const Int4& columns) {
+    void storeRows(const AddressOf& addressOf, const Int4& columns) {
         const Int4 rows = transpose({anchored(columns[0]), columns[1], anchored(columns[2]), columns[3]});
         for (uint32_t i = 0; i < lanes(); ++i) storeQuad(addressOf(i), rows[i % 4], i / 4);
     }

@@ -49,7 +49,7 @@ struct PixelOutputs {
     }
 
     template <class Change>
-    void changeEach(Change change) {
+    void changeEach(const Change& change) {
         for (Int4& color : colors) std::ranges::transform(color, color.begin(), change);
         for (Int* word : {&alive, &coverage, &depth, &stencilReference}) *word = change(*word);
     }

@@ -3,6 +3,7 @@
 #include "format/texel.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace weft::raster {
 namespace {
@@ -95,9 +96,9 @@ void clearColor(Schedule& schedule, const View& view, const std::array<float, 4>
     jit::Int4 values;
     for (size_t i = 0; i < 4; ++i) {
         const bool isSigned = numericOf(format) == format::Numeric::Sint;
-        const double whole = color[i] == color[i] ? std::clamp<double>(color[i], isSigned ? INT32_MIN : 0,
-                                                                       isSigned ? INT32_MAX : UINT32_MAX)
-                                                  : 0;
+        const double whole = !std::isnan(color[i]) ? std::clamp<double>(color[i], isSigned ? INT32_MIN : 0,
+                                                                        isSigned ? INT32_MAX : UINT32_MAX)
+                                                   : 0;
         values[i] = isInteger(format) ? jit::Int(static_cast<int64_t>(whole)) : jit::Int{jit::Float(color[i])};
     }
     clear(schedule, Target(&view), fillOf(pack(format, values)), rects);

@@ -104,10 +104,13 @@ public:
 
     template <class Condition>
     bool runNext(const Condition& stops, bool spare = false) noexcept {
-        Job* job = nullptr;
-        if (const Lock lock(mutex_); (job = lists_[spare].first)) enter(*job);
-        if (job) run(*job, stops);
-        return job != nullptr;
+        Lock lock(mutex_);
+        Job* job = lists_[spare].first;
+        if (!job) return false;
+        enter(*job);
+        lock.release();
+        run(*job, stops);
+        return true;
     }
 
     void leave() noexcept {

@@ -297,7 +297,7 @@ TEST_CASE("asks twice for what Weft lacks or refuses", "[.child]") {
     const auto chain = makeChain(gpu.device.Get(), window.handle);
     const auto factory = factoryOf(gpu.device.Get());
     const auto call = []<class... Arguments>(const char* name, Arguments... arguments) {
-        const FARPROC function = GetProcAddress(GetModuleHandleA("dxgi.dll"), name);
+        const auto function = GetProcAddress(GetModuleHandleA("dxgi.dll"), name);
         return std::bit_cast<HRESULT(WINAPI*)(Arguments...)>(function)(arguments...);
     };
     RECT area{0, 0, 8, 8};

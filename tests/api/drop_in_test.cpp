@@ -148,7 +148,7 @@ TEST_CASE("The DLLs export what Windows' do, at its ordinals", "[drop-in]") {
         }
         CHECK(GetProcAddress(module, exports.known) == GetProcAddress(module, MAKEINTRESOURCEA(exports.ordinal)));
     }
-    const FARPROC driverCall = GetProcAddress(GetModuleHandleA("d3d11.dll"), "D3DKMTLock");
+    const auto driverCall = GetProcAddress(GetModuleHandleA("d3d11.dll"), "D3DKMTLock");
     CHECK(std::bit_cast<HRESULT(WINAPI*)(void*)>(driverCall)(nullptr) == E_NOTIMPL);
 }
 

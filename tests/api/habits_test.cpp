@@ -56,7 +56,7 @@ struct LateUser {
         (*nine)->Release();
     }
 };
-[[gnu::section(".CRT$XLW"), gnu::used]] const PIMAGE_TLS_CALLBACK kOnProcessEvent = LateUser::onEvent;
+[[gnu::section(".CRT$XLW"), gnu::used]] const auto kOnProcessEvent = &LateUser::onEvent;
 
 } // namespace
 

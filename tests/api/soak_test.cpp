@@ -148,7 +148,7 @@ private:
 TEST_CASE("Memory and handles stay flat while four threads stream resources and new shaders", "[.soak]") {
     constexpr int kSamples = 20;
     const char* chosen = std::getenv("SOAK_SECONDS");
-    const std::chrono::milliseconds length = std::chrono::seconds(chosen ? std::atoi(chosen) : 1200);
+    const std::chrono::milliseconds length = std::chrono::seconds(chosen ? std::stoi(chosen) : 1200);
     Streaming streaming;
     std::vector<std::jthread> loaders;
     for (uint32_t seed = 0; seed < 4; ++seed) {

@@ -77,7 +77,7 @@ private:
         const Source a = source();
         const Source b = source();
         const uint32_t to = below(6);
-        const auto statement = [](const std::string& text, auto effect) {
+        const auto statement = [](const std::string& text, const auto& effect) {
             return Statement{text + "\n", [=](Pixel& p) { return effect(p), Flow::Next; }};
         };
         const std::string index = "and r3.w, " + a.text + ", l(3)\n";

@@ -37,7 +37,7 @@ TEST_CASE("Every DXBC container in the files under WEFT_CORPUS compiles on each 
         std::ifstream file(entry.path(), std::ios::binary);
         std::string bytes(std::istreambuf_iterator<char>(file), {});
         const size_t start = bytes.find("DXBC");
-        if (start == std::string::npos || bytes.find('\0') == std::string::npos) continue;
+        if (start == std::string::npos || !bytes.contains('\0')) continue;
         // Some files of a corpus were edited after they were compiled.
         const shader::Checksum checksum = shader::computeChecksum(containerAt(bytes, start));
         std::memcpy(&bytes[start + shader::kChecksumOffset], checksum.data(), sizeof checksum);

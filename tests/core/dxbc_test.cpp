@@ -162,7 +162,7 @@ TEST_CASE("Every instruction assembles and parses", "[dxbc]") {
                                                                                    {"bBC", " u2,"}});
     for (const char kind : described.operands)
         for (const auto& [kinds, text] : examples)
-            if (kinds.find(kind) != std::string_view::npos) source += text;
+            if (kinds.contains(kind)) source += text;
     source.pop_back();
     CAPTURE(source);
     CHECK(parse(source).instructions.at(0).opcode == opcode);

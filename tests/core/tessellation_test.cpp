@@ -191,7 +191,7 @@ TEST_CASE("the hull shader's phases feed the tessellator and the domain shader")
         }
     }
 
-    const std::string_view last = GENERATE_COPY(kDomain, kCopying);
+    const std::string_view last = GENERATE_COPY(as<std::string_view>{}, kDomain, kCopying);
     for (const Settings& settings : everySetting()) {
         Rig rig(settings);
         Rig::prepare(*rig, Rig::texture({.format = Format::R32_FLOAT}).get());

@@ -38,7 +38,7 @@ void stretch(HDC context, const GdiImage& image, Size source, const RECT& area) 
 
 /// For gdi32's D3DKMT functions, which MinGW does not declare. Each takes one structure.
 bool callGdi(const char* name, void* arguments) {
-    const FARPROC function = GetProcAddress(GetModuleHandleW(L"gdi32.dll"), name);
+    const auto function = GetProcAddress(GetModuleHandleW(L"gdi32.dll"), name);
     return function && std::bit_cast<LONG(WINAPI*)(void*)>(function)(arguments) >= 0;
 }
 
