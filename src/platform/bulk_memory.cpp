@@ -7,6 +7,10 @@
 namespace weft {
 namespace {
 
+/// From this size on a block gets pages of its own. A heap that held those too would reserve addresses in steps of
+/// tens of megabytes, which a 32-bit process cannot spare.
+constexpr size_t kLeastForPages = 256 << 10;
+
 HANDLE heap() {
     static HANDLE const kHeap = HeapCreate(0, 0, 0);
     return kHeap;
@@ -14,11 +18,20 @@ HANDLE heap() {
 
 } // namespace
 
-void FreeBulk::operator()(std::byte* bytes) const noexcept { HeapFree(heap(), 0, bytes); }
+void FreeBulk::operator()(std::byte* bytes) const noexcept {
+    if (size >= kLeastForPages)
+        VirtualFree(bytes, 0, MEM_RELEASE);
+    else
+        HeapFree(heap(), 0, bytes);
+}
 
 BulkMemory allocateBulk(size_t bytes, bool zeroed) noexcept {
-    if (!heap()) return nullptr;
-    return BulkMemory(static_cast<std::byte*>(HeapAlloc(heap(), zeroed ? HEAP_ZERO_MEMORY : 0, bytes)));
+    void* start = nullptr;
+    if (bytes >= kLeastForPages)
+        start = VirtualAlloc(nullptr, bytes, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
+    else if (heap())
+        start = HeapAlloc(heap(), zeroed ? HEAP_ZERO_MEMORY : 0, bytes);
+    return {static_cast<std::byte*>(start), {bytes}};
 }
 
 } // namespace weft

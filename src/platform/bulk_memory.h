@@ -6,6 +6,7 @@
 namespace weft {
 
 struct FreeBulk {
+    size_t size;
     void operator()(std::byte* bytes) const noexcept;
 };
 using BulkMemory = std::unique_ptr<std::byte, FreeBulk>;
