@@ -1,4 +1,5 @@
 #include "support/rig.h"
+#include "support/streaming.h"
 
 #include <catch2/catch.hpp>
 
@@ -78,6 +79,44 @@ TEST_CASE("each generated level is the mean of the one above") {
     const float deeper = depth == 1 ? 0 : 4;
     CHECK(rig.read<float>(texture, 1) == std::vector<float>{2.5F + deeper, 4.5F + deeper});
     CHECK(rig.read<float>(texture, 2) == std::vector<float>{3.5F + deeper});
+}
+
+TEST_CASE("a level of half the size has the mean of each four texels, in every layer") {
+    const Format format =
+        GENERATE(Format::R8_UNORM, Format::R8G8B8A8_UNORM, Format::R16G16B16A16_UNORM, Format::R32G32B32A32_FLOAT);
+    const uint32_t width = GENERATE(1, 67);
+    const uint32_t height = GENERATE(1, 69);
+    const auto check = [&]<class Channel>(Channel /*kind*/) {
+        const size_t channels = format::info(format).bytes / sizeof(Channel);
+        const size_t row = 2 * width * channels;
+        std::vector<Channel> texels(row * 2 * height);
+        // Multiples of four have a whole mean.
+        std::ranges::generate(texels, [random = std::mt19937(3)]() mutable { return Channel(random() % 64 * 4); });
+        std::vector<Channel> means;
+        for (size_t i = 0; i < width * height * channels; ++i) {
+            const size_t texel = i / channels;
+            const Channel* first = &texels[texel / width * 2 * row + texel % width * 2 * channels + i % channels];
+            means.push_back((first[0] + first[channels] + first[row] + first[row + channels]) / 4);
+        }
+        for (const Settings& settings : everySetting()) {
+            Rig rig(settings);
+            const auto texture =
+                Rig::texture({.format = format, .width = 2 * width, .height = 2 * height, .layers = 2, .levels = 2});
+            Resource& resource = texture->resource();
+            rig->update(
+                resource, 2, resource.layout().bounds(0),
+                {reinterpret_cast<const std::byte*>(texels.data()), static_cast<uint32_t>(row * sizeof(Channel))});
+            rig->generateMips(*texture);
+            CHECK((rig.read<Channel>(texture, 1) == std::vector<Channel>(means.size())));
+            CHECK((rig.read<Channel>(texture, 3) == means));
+        }
+    };
+    CAPTURE(format, width, height);
+    switch (format::info(format).channels[0].bits) {
+    case 8: return check(uint8_t{});
+    case 16: return check(uint16_t{});
+    default: return check(float{});
+    }
 }
 
 TEST_CASE("a resolve averages the samples, during a pass or after it") {
