@@ -8,11 +8,6 @@
 namespace weft::d3d11 {
 namespace {
 
-template <class T>
-bool contains(const std::vector<T>& list, T value) {
-    return std::ranges::contains(list, value);
-}
-
 /// Calls `visit` with each of our lists, and the count and pointer that stand for it in the program's filter.
 template <class Filter, class Desc, class Visit>
 void forEachList(Filter& filter, Desc& desc, const Visit& visit) {
@@ -28,8 +23,8 @@ void forEachList(Filter& filter, Desc& desc, const Visit& visit) {
 } // namespace
 
 bool MessageLists::mention(const Message& message) const {
-    return contains(categories, message.category) || contains(severities, message.severity) ||
-           contains(ids, message.id);
+    return std::ranges::contains(categories, message.category) || std::ranges::contains(severities, message.severity) ||
+           std::ranges::contains(ids, message.id);
 }
 
 const FilterStack::Filter& FilterStack::top() const {
@@ -38,7 +33,7 @@ const FilterStack::Filter& FilterStack::top() const {
 }
 
 bool FilterStack::allows(const Message& message) const {
-    const auto admits = [](const auto& list, auto value) { return list.empty() || contains(list, value); };
+    const auto admits = [](const auto& list, auto value) { return list.empty() || std::ranges::contains(list, value); };
     const MessageLists& allowed = top().allowed;
     return admits(allowed.categories, message.category) && admits(allowed.severities, message.severity) &&
            admits(allowed.ids, message.id) && !top().denied.mention(message);

@@ -49,7 +49,7 @@ void addVariants(std::vector<std::string>& shaders, const std::string& declarati
                  std::string (*wrap)(const std::string&, const std::string&) = computeShader) {
     for (const char* source : {"r0", "r2", "r3"}) {
         std::string text = body;
-        while (text.contains('@')) text.replace(text.find('@'), 1, source);
+        for (size_t at = 0; (at = text.find('@')) != std::string::npos;) text.replace(at, 1, source);
         shaders.push_back(wrap(declarations, text));
     }
 }
