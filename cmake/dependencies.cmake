@@ -39,6 +39,9 @@ function(weft_source_library name repository revision)
     set(CMAKE_MESSAGE_LOG_LEVEL ERROR)
     # Debian 12's oneTBB asks for policies that CMake 4 no longer has.
     set(CMAKE_POLICY_VERSION_MINIMUM 3.10)
+    # As one file, a library compiles in a fifth of the time.
+    set(CMAKE_UNITY_BUILD ON)
+    set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
     add_subdirectory(${${name}_SOURCE_DIR} deps/${name} EXCLUDE_FROM_ALL SYSTEM)
 endfunction()
 
@@ -59,9 +62,17 @@ set(TBB_ENABLE_IPO OFF)
 set(TBB_DISABLE_HWLOC_AUTOMATIC_SEARCH ON)
 weft_source_library(onetbb oneapi-src/oneTBB v2021.8.0)
 target_compile_options(tbb PRIVATE -w)
+# The names in these two clash with the others'.
+get_target_property(tbb_folder tbb SOURCE_DIR)
+set_source_files_properties(${tbb_folder}/itt_notify.cpp ${tbb_folder}/parallel_pipeline.cpp TARGET_DIRECTORY tbb
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 set(ASMJIT_STATIC ON)
 set(ASMJIT_NO_FOREIGN ON)
 set(ASMJIT_NO_INSTALL ON)
 weft_source_library(asmjit asmjit/asmjit 5b5b0b3)
 target_compile_options(asmjit PRIVATE -w)
+# Its ARM files do not link with ASMJIT_NO_FOREIGN.
+get_target_property(asmjit_sources asmjit SOURCES)
+list(FILTER asmjit_sources EXCLUDE REGEX "/asmjit/arm/")
+set_target_properties(asmjit PROPERTIES SOURCES "${asmjit_sources}")
