@@ -14,6 +14,7 @@ target_compile_options(weft_settings_file PRIVATE -Os)
 target_sources(weft_core PRIVATE $<TARGET_OBJECTS:weft_settings_file>)
 
 if(WIN32)
+    target_link_libraries(weft_core PUBLIC ntdll)
     add_subdirectory(platform/windows)
     add_subdirectory(inspect)
     add_subdirectory(dxgi)

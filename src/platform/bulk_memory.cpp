@@ -3,16 +3,18 @@
 #ifdef _WIN32
 
 #include <windows.h>
+#include <winternl.h>
 
 namespace weft {
 namespace {
 
-/// From this size on a block gets pages of its own. A heap that held those too would reserve addresses in steps of
-/// tens of megabytes, which a 32-bit process cannot spare.
+/// A heap that outgrows its addresses may reserve 64 MB more at once, which a 32-bit process cannot spare. So this one
+/// starts with room for most programs, and larger blocks get pages of their own.
+constexpr size_t kHeapAddresses = 16 << 20;
 constexpr size_t kLeastForPages = 256 << 10;
 
 HANDLE heap() {
-    static HANDLE const kHeap = HeapCreate(0, 0, 0);
+    static HANDLE const kHeap = RtlCreateHeap(HEAP_GROWABLE, nullptr, kHeapAddresses, 0, nullptr, nullptr);
     return kHeap;
 }
 

@@ -1,7 +1,7 @@
 # What the DLLs share: COM's basics, windows, monitors and presentation.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(weft_windows STATIC ${sources})
-target_link_libraries(weft_windows PUBLIC weft_core gdi32 ntdll user32)
+target_link_libraries(weft_windows PUBLIC weft_core gdi32 user32)
 # oneTBB comes later on the linker's line, so thread_exit.cpp has to be asked for. 32-bit names have one more underscore.
 set(prefix $<$<EQUAL:${CMAKE_SIZEOF_VOID_P},4>:_>)
 target_link_options(weft_windows INTERFACE LINKER:--wrap=__cxa_thread_atexit,-u,${prefix}__wrap___cxa_thread_atexit)
