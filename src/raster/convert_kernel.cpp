@@ -2,7 +2,6 @@
 
 #include "raster/kernel_support.h"
 #include "raster/sampler.h"
-#include "raster/texel_filter.h"
 
 namespace weft::raster {
 namespace {
@@ -35,16 +34,6 @@ Int4 converted(Builder& builder, const FormatInfo& source, const FormatInfo& tar
             pattern[lane * 4 + to.offset / 8] = static_cast<int8_t>(lane * 4 + from.offset / 8);
     }
     return movesBytes ? Int4{builder.shuffleBytes(words[0], pattern)} : pack(target, unpack(source, words));
-}
-
-/// The words of four texels in a row for each quad, from `addressOf(quad)` on.
-template <class AddressOf>
-Int4 loadFourTexels(Builder& builder, const FormatInfo& format, const AddressOf& addressOf) {
-    Int4 parts;
-    for (uint32_t i = 0; i < wordsOf(format); ++i)
-        parts[i] = builder.loadQuads([&](uint32_t quad) { return addressOf(quad) + i * 16; });
-    if (format.bytes == 8) return {shuffle(parts[0], parts[1], 0, 2, 0, 2), shuffle(parts[0], parts[1], 1, 3, 1, 3)};
-    return format.bytes == 16 ? transpose(parts) : parts;
 }
 
 } // namespace
@@ -98,40 +87,6 @@ void buildResamplingKernel(Builder& builder, const TextureKey& source, Dimension
             .coordinates = {along(0, 4, laneX), along(1, 8, laneY), field(offsetof(Resampling, depth))}, .level = 0.0F};
         const FormatInfo& format = format::info(target);
         storeWords(builder, builder.argument(1) + offset, format, pack(format, sample(texture, sampler, request)));
-    });
-}
-
-bool canHalve(Format source) {
-    const FormatInfo& format = format::info(source);
-    return (format.bytes == 4 || format.bytes == 8 || format.bytes == 16) && !isInteger(format);
-}
-
-void buildHalvingKernel(Builder& builder, Format source, Format target) {
-    enum Argument : uint32_t { kTexels, kPlanes, kCells, kRowPitch, kLastColumn, kLastRow };
-    const FormatInfo& from = format::info(source);
-    const FormatInfo& to = format::info(target);
-    const TexelFilter filter(from, {}, std::nullopt);
-    // A cell may reach past the texture.
-    const auto upTo = [&](Argument last, Scalar index) {
-        return choose(index < builder.argument<Scalar>(last), index, builder.argument<Scalar>(last));
-    };
-    forEachBlock(builder, builder.argument<Scalar>(kCells), [&](Scalar offset) {
-        std::array<Int4, 4> rows;
-        for (uint32_t row = 0; row < rows.size(); ++row) {
-            rows[row] = loadFourTexels(builder, from, [&](uint32_t quad) {
-                const Scalar x = upTo(kLastColumn, (((offset >> 4) & 60) + laneX(quad * 4)) * 2);
-                const Scalar y = upTo(kLastRow, (((offset >> 8) & 60) + laneY(quad * 4)) * 2 + row);
-                return builder.argument(kTexels) + y * builder.argument<Scalar>(kRowPitch) + x * from.bytes;
-            });
-        }
-        TexelFilter::Corners corners;
-        for (uint32_t i = 0; i < corners.size(); ++i) {
-            const uint32_t left = i % 2;
-            for (uint32_t word = 0; word < wordsOf(from); ++word)
-                corners[i][word] = shuffle(rows[i / 2][word], rows[i / 2 + 2][word], left, left + 2, left, left + 2);
-        }
-        storeWords(builder, builder.argument(kPlanes) + offset, to,
-                   pack(to, filter.finish(filter.bilinear(corners, 128, 128))));
     });
 }
 

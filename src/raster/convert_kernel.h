@@ -10,7 +10,7 @@ class Builder;
 
 namespace weft::raster {
 
-// All need a builder of kBlockLanes.
+// Both need a builder of kBlockLanes.
 
 /// kernel(sourcePlanes, targetPlanes, Cells), which averages the samples and changes the format.
 void buildConversionKernel(jit::Builder& builder, Format source, uint32_t samples, Format target);
@@ -26,10 +26,5 @@ struct Resampling {
 
 /// kernel(const Resampling*, targetPlanes, Cells), which filters the texture's first level.
 void buildResamplingKernel(jit::Builder& builder, const TextureKey& source, shader::Dimension dimension, Format target);
-
-/// kernel(texels, targetPlanes, Cells, rowPitch, lastColumn, lastRow), which gives the same for a texture of twice the
-/// target's size, with plain loads. The last three count from `texels`, which are at the tile's corner.
-void buildHalvingKernel(jit::Builder& builder, Format source, Format target);
-bool canHalve(Format source);
 
 } // namespace weft::raster

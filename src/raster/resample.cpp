@@ -36,67 +36,35 @@ void convert(Schedule& schedule, const Target& target, const Target& source) {
     schedule.submit();
 }
 
-/// Ends a task by storing each tile of `target`, once `make(frame, place, cells, planes)` has filled it.
-template <class Make>
-void fillTiles(Schedule& schedule, Phase phase, const Surface& target, const Make& make) {
-    const TileGrid grid(target.width, target.height, target.layers);
-    const uint32_t tasks = (grid.size() + kTilesForTask - 1) / kTilesForTask;
-    schedule.runTask(phase, "resample", tasks, [=](uint32_t task) {
-        jit::Frame frame;
-        const Ref<Block> planes = Block::allocate(size_t{target.words()} * kPlaneBytes);
-        for (uint32_t tile = task * kTilesForTask; tile < std::min((task + 1) * kTilesForTask, grid.size()); ++tile) {
-            const TilePlace place = grid.place(tile);
-            make(frame, place, grid.cellsAt(place), planes->data());
-            storeCells(target, place, grid.cellsAt(place), planes->data());
-        }
-    });
-}
-
-void halve(Schedule& schedule, Phase phase, const Surface& target, Format format, const View& source,
-           const std::byte* texels) {
-    const Format from = source.key().format;
-    const LazyKernel& kernel =
-        *schedule.kernels().find(CacheKey("halving") << from << format, Width::Block,
-                                 [=](jit::Builder& builder) { buildHalvingKernel(builder, from, format); });
-    const TextureDescriptor::Level& level = source.descriptor().levels[0];
-    fillTiles(schedule, phase, target,
-              [=, &kernel, first = texels + (level.offset - TextureDescriptor::kBias), rowPitch = level.rowPitch,
-               layerPitch = source.descriptor().layerPitch](jit::Frame& frame, const TilePlace& place, Cells cells,
-                                                            std::byte* planes) {
-                  const uint32_t corner =
-                      place.layer * layerPitch + 2 * (place.y * rowPitch + place.x * format::info(from).bytes);
-                  kernel(frame, first + corner, planes, cells, rowPitch, 2 * (target.width - place.x) - 1,
-                         2 * (target.height - place.y) - 1);
-              });
-}
-
 /// Ends a task by filling each layer of `target` from that of `source`, or its slices from a volume.
 void resample(Schedule& schedule, Phase phase, const Surface& target, Format format, const View& source,
               const std::byte* texels) {
     const bool volume = source.resource().desc().depth > 1;
-    TextureKey key = source.key();
-    const Level& level = source.resource().layout().level(source.desc().firstLevel);
-    if (level.width == 2 * target.width && level.height == 2 * target.height && !volume && !key.isDecoded &&
-        canHalve(key.format))
-        return halve(schedule, phase, target, format, source, texels);
-
     const auto dimension = volume ? shader::Dimension::Texture3D : shader::Dimension::Texture2D;
+    TextureKey key = source.key();
     key.mipmapped = false;
     const LazyKernel& kernel = *schedule.kernels().find(
         CacheKey("resampling") << key << dimension << format, Width::Block,
         [=](jit::Builder& builder) { buildResamplingKernel(builder, key, dimension, format); });
-    fillTiles(schedule, phase, target,
-              [=, &kernel, descriptor = source.descriptor()](jit::Frame& frame, const TilePlace& place, Cells cells,
-                                                             std::byte* planes) {
-                  const size_t layerOffset = volume ? 0 : size_t{place.layer} * descriptor.layerPitch;
-                  const Resampling resampling{
-                      .texture = {.data = texels + layerOffset, .descriptor = &descriptor},
-                      .sampler = {},
-                      .corner = {static_cast<float>(place.x), static_cast<float>(place.y)},
-                      .scale = {1 / static_cast<float>(target.width), 1 / static_cast<float>(target.height)},
-                      .depth = (static_cast<float>(place.layer) + 0.5F) / static_cast<float>(target.layers)};
-                  kernel(frame, &resampling, planes, cells);
-              });
+
+    const TileGrid grid(target.width, target.height, target.layers);
+    const uint32_t tasks = (grid.size() + kTilesForTask - 1) / kTilesForTask;
+    schedule.runTask(phase, "resample", tasks, [=, &kernel, descriptor = source.descriptor()](uint32_t task) {
+        jit::Frame frame;
+        const Ref<Block> planes = Block::allocate(size_t{target.words()} * kPlaneBytes);
+        for (uint32_t tile = task * kTilesForTask; tile < std::min((task + 1) * kTilesForTask, grid.size()); ++tile) {
+            const TilePlace place = grid.place(tile);
+            const size_t layerOffset = volume ? 0 : size_t{place.layer} * descriptor.layerPitch;
+            const Resampling resampling{
+                .texture = {.data = texels + layerOffset, .descriptor = &descriptor},
+                .sampler = {},
+                .corner = {static_cast<float>(place.x), static_cast<float>(place.y)},
+                .scale = {1 / static_cast<float>(grid.width), 1 / static_cast<float>(grid.height)},
+                .depth = (static_cast<float>(place.layer) + 0.5F) / static_cast<float>(grid.layers)};
+            kernel(frame, &resampling, planes->data(), grid.cellsAt(place));
+            storeCells(target, place, grid.cellsAt(place), planes->data());
+        }
+    });
 }
 
 Target firstLayerOf(const View& view) {
