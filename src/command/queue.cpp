@@ -6,6 +6,7 @@
 
 #include <oneapi/tbb/spin_mutex.h>
 
+#include <chrono>
 #include <list>
 
 namespace weft::command {
@@ -27,7 +28,7 @@ constexpr std::chrono::microseconds kTimeToHelp(200);
 class Queue::Implementation final : raster::Job {
 public:
     explicit Implementation(const Settings& settings)
-        : session_(settings.traceFile), workers_(settings.threads, std::chrono::seconds(settings.hangTimeoutSeconds)),
+        : session_(settings.traceFile), workers_(settings.threads, settings.hangTimeoutSeconds),
           replayer_(workers_, jit::chooseIsa(settings.isa)) {
         name = "replay";
         replayer_.schedule().decodedCache()->setLimit(settings.textureCacheLimit);

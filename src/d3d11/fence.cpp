@@ -1,5 +1,7 @@
 #include "d3d11/fence.h"
 
+#include <chrono>
+
 namespace weft::d3d11 {
 namespace {
 

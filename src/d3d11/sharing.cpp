@@ -1,5 +1,7 @@
 #include "d3d11/sharing.h"
 
+#include <chrono>
+
 namespace weft::d3d11 {
 
 HRESULT KeyedMutex::acquire(const Resource* user, UINT64 key, DWORD milliseconds) {

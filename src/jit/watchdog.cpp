@@ -1,6 +1,7 @@
 #include "jit/watchdog.h"
 
 #include <algorithm>
+#include <chrono>
 
 namespace weft::jit {
 namespace {
@@ -24,11 +25,12 @@ bool Watchdog::poll(FrameHeader* frame) noexcept {
 
 void Watchdog::measure(LoopWatch& watch) {
     // A kernel polls when it first comes to a loop, so only a second poll is worth reading the clock for.
-    if (limit_.count() == 0 || watch.polls++ == 0) return;
+    if (milliseconds_ == 0 || watch.polls++ == 0) return;
     const int64_t now = nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
     watch.spent = watch.polls == 2 ? 0 : watch.spent + std::min<int64_t>(now - watch.lastPoll, kLongestGap.count());
     watch.lastPoll = now;
-    if (nanoseconds(watch.spent) > limit_) fired_.store(true, std::memory_order_relaxed);
+    if (nanoseconds(watch.spent) > std::chrono::milliseconds(milliseconds_))
+        fired_.store(true, std::memory_order_relaxed);
 }
 
 } // namespace weft::jit

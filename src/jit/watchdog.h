@@ -3,7 +3,6 @@
 #include "jit/ir.h"
 
 #include <atomic>
-#include <chrono>
 
 namespace weft::jit {
 
@@ -12,8 +11,8 @@ namespace weft::jit {
 /// usual on whatever values they left.
 class Watchdog {
 public:
-    /// With a limit of zero it never fires.
-    explicit Watchdog(std::chrono::milliseconds limit) : limit_(limit) {}
+    /// With a limit of zero it never fires. It is a plain number, since <chrono> would double most files' compile time.
+    explicit Watchdog(uint64_t milliseconds) : milliseconds_(milliseconds) {}
 
     [[nodiscard]] bool fired() const { return fired_.load(std::memory_order_relaxed); }
 
@@ -25,7 +24,7 @@ public:
 private:
     void measure(LoopWatch& watch);
 
-    std::chrono::milliseconds limit_;
+    uint64_t milliseconds_;
     std::atomic<bool> fired_{false};
 };
 

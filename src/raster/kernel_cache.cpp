@@ -5,6 +5,7 @@
 #include "raster/tile_layout.h"
 
 #include <algorithm>
+#include <chrono>
 #include <thread>
 
 namespace weft::raster {

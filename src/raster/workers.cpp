@@ -246,8 +246,8 @@ private:
     std::array<std::atomic<uint32_t>, 2> running_{};
 };
 
-Workers::Workers(uint32_t count, std::chrono::milliseconds hangLimit)
-    : count_(count ? count : tbb::info::default_concurrency()), watchdog_(hangLimit),
+Workers::Workers(uint32_t count, uint32_t hangSeconds)
+    : count_(count ? count : tbb::info::default_concurrency()), watchdog_(uint64_t{1000} * hangSeconds),
       board_(std::make_shared<JobBoard>(*this)) {}
 
 Workers::~Workers() = default;

@@ -52,7 +52,7 @@ public:
     using Condition = std::function<bool()>;
 
     /// 0 is one a core.
-    Workers(uint32_t count, std::chrono::milliseconds hangLimit);
+    Workers(uint32_t count, uint32_t hangSeconds);
     ~Workers();
     Workers(const Workers&) = delete;
     Workers& operator=(const Workers&) = delete;

@@ -5,7 +5,6 @@
 
 using namespace weft;
 using namespace weft::test;
-using namespace std::chrono_literals;
 
 namespace {
 
@@ -42,7 +41,7 @@ TEST_CASE("A loop that never ends fires the watchdog, and no later group waits a
     const std::string& body = bodies.at(GENERATE_REF(range(size_t{0}, bodies.size())));
     const jit::Isa isa = GENERATE(from_range(lowerings()));
     CAPTURE(body, nameOf(isa));
-    jit::Watchdog watchdog(20ms);
+    jit::Watchdog watchdog(20);
     // Waiting once for each of so many groups would take twenty minutes.
     runWith(watchdog).dispatch(shaderAround(body, "label l0  " + endless + "  ret"), isa, {60000, 1, 1});
     CHECK(watchdog.fired());
@@ -54,7 +53,7 @@ TEST_CASE("Work that is merely slow does not fire the watchdog, however long one
     const std::string body = "loop  uge r0.y, r0.x, l(" + std::to_string(kRounds) +
                              ")  breakc_nz r0.y  iadd r0.x, r0.x, r1.x  iadd r0.x, r0.x, l(1)  endloop";
     // No run of the loop is long enough to be polled twice, so the shortest limit cannot make this flaky.
-    jit::Watchdog watchdog(1ms);
+    jit::Watchdog watchdog(1);
     ComputeRun run = runWith(watchdog);
     run.dispatch(shaderAround(body), isa, {2000, 1, 1});
     CHECK_FALSE(watchdog.fired());
@@ -63,7 +62,7 @@ TEST_CASE("Work that is merely slow does not fire the watchdog, however long one
 
 TEST_CASE("A long loop survives being polled, within the limit or with none", "[watchdog]") {
     const jit::Isa isa = GENERATE(from_range(lowerings()));
-    jit::Watchdog watchdog(GENERATE(0s, 3600s));
+    jit::Watchdog watchdog(GENERATE(0, 3'600'000));
     ComputeRun run = runWith(watchdog);
     run.dispatch(shaderAround(R"(iadd r1.y, vThreadID.x, l(1000000)
         loop  uge r0.y, r0.x, r1.y  breakc_nz r0.y  iadd r0.x, r0.x, l(1)  endloop
