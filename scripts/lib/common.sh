@@ -5,6 +5,9 @@ set -euo pipefail
 caller_folder=$PWD
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 
+# Checkouts in different folders share what they have compiled. Each has its own copy of the cross compiler.
+export CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1 CCACHE_COMPILERCHECK='%compiler% --version'
+
 fail() {
     echo "$(basename "$0"): $*" >&2
     exit 1
