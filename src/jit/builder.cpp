@@ -266,10 +266,25 @@ Int4 Builder::gather(Pointer base, Int offsets, uint32_t count, Memory memory) {
     return {shuffle(low, high, 0, 2, 0, 2), shuffle(low, high, 1, 3, 1, 3)};
 }
 
-Float Builder::loadTwoRows(Pointer address, bool halves) {
+Float Builder::loadPairs(const std::array<Pointer, 2>& addresses, bool halves) {
     Expects(pairsQuads());
-    if (halves) return make<Float>(Op::WidenHalves, loadQuad(address));
-    return Float{single(graph_.add(access(Op::Load, Type::Vector, address, Memory::Invariant)))};
+    const bool isWide = machineLanes_ == 16;
+    const Op op = halves ? Op::LoadQuad : isWide ? Op::LoadTwoQuads : Op::Load;
+    Id loaded = graph_.add(access(op, Type::Vector, addresses[0], Memory::Invariant));
+    if (isWide) {
+        Node second = access(op, Type::Vector, addresses[1], Memory::Invariant);
+        second.detail = halves ? 1 : 2;
+        second.arguments[2] = loaded;
+        loaded = graph_.add(second);
+    }
+    return halves ? make<Float>(Op::WidenHalves, single(loaded)) : Float{single(loaded)};
+}
+
+Float Builder::splatPairs(const std::array<Pointer, 2>& addresses) {
+    const auto first = loadSplat<Float>(addresses[0], Memory::Mutable);
+    if (machineLanes_ == 8) return first;
+    const Mask isFirst = table([](uint32_t lane) { return lane % 16; }) < 8;
+    return select(isFirst, first, loadSplat<Float>(addresses[1], Memory::Mutable));
 }
 
 void Builder::pairQuads(std::array<Float, 2>& rows, uint32_t part, Float first, Float second) {

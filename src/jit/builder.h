@@ -84,18 +84,26 @@ public:
             rows[i] = loadQuads([&](uint32_t quad) { return addressOf(quad * 4 + i); }, memory);
         return transpose(rows);
     }
-    /// Whether a machine vector is two quads, so that one can work on two rows of a single lane. The next two need
-    /// that.
-    [[nodiscard]] bool pairsQuads() const { return machineLanes_ == 8; }
-    /// Eight floats, or eight halves as floats, in every machine vector.
-    Float loadTwoRows(Pointer address, bool halves);
-    /// For each quad, the first and the second of the two rows that `rowsOf(quad)` has in every machine vector.
-    template <class RowsOf>
-    std::array<Float, 2> separateRows(RowsOf rowsOf) {
+    /// Whether a machine vector has room for two rows of a lane, so that one operation can work on both. The next
+    /// three need that. In the first two, each machine vector holds a pair of rows for each two of its quads.
+    [[nodiscard]] bool pairsQuads() const { return machineLanes_ >= 8; }
+    /// Each pair is eight floats, or eight halves as floats, from `addressOf(pair)`.
+    template <class AddressOf>
+    Float loadPairsOfRows(AddressOf addressOf, bool halves) {
+        return loadPairs({addressOf(0), addressOf(machineLanes_ / 8 - 1)}, halves);
+    }
+    /// Each pair is filled with the float at `addressOf(pair)`.
+    template <class AddressOf>
+    Float splatPairsOfRows(AddressOf addressOf) {
+        return splatPairs({addressOf(0), addressOf(machineLanes_ / 8 - 1)});
+    }
+    /// For each quad, the first and the second row of its pair. `pairsFrom(quad)` has those of some quads in a row.
+    template <class PairsFrom>
+    std::array<Float, 2> separateRows(PairsFrom pairsFrom) {
         std::array<Float, 2> rows;
         for (uint32_t part = 0; part < partCount_; ++part) {
-            const Float first = rowsOf(part * 2);
-            pairQuads(rows, part, first, rowsOf(part * 2 + 1));
+            const Float first = pairsFrom(part * machineLanes_ / 4);
+            pairQuads(rows, part, first, pairsFrom(part * machineLanes_ / 4 + machineLanes_ / 8));
         }
         return rows;
     }
@@ -190,6 +198,8 @@ private:
     void insertQuad(Int& result, uint32_t quad, Pointer address, Memory memory);
     Int gatherPieces(Op op, uint8_t firstLane, Pointer base, Int offsets, Memory memory);
     Value change(Op op, Type type, Pointer address, Scalar value, Id expected = 0, uint8_t detail = 0);
+    Float loadPairs(const std::array<Pointer, 2>& addresses, bool halves);
+    Float splatPairs(const std::array<Pointer, 2>& addresses);
     void pairQuads(std::array<Float, 2>& rows, uint32_t part, Float first, Float second);
     void storeValue(Type type, Pointer address, const Value& value, uint32_t partCount);
 

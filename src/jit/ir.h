@@ -81,7 +81,7 @@ enum class Op : uint8_t {
     SplitHalves, ///< The low 16 bits of each lane, side by side, and then the high ones. Not for four lanes, like the
                  ///< next.
     WidenHalves, ///< The first half of the vector or, with an `immediate`, the second, read as 16-bit floats.
-    PickQuads,   ///< The first quads of a and b or, with an `immediate`, the second ones. Only for eight lanes.
+    PickQuads,   ///< The even quads of a and then of b or, with an `immediate`, the odd ones. Not for four lanes.
     Await,       ///< a, once the Gate at b has been opened for any of its lanes that is below `ready`.
     TrailingZeros,
     CountBits,
@@ -92,6 +92,7 @@ enum class Op : uint8_t {
     Load,
     LoadSplat,
     LoadQuad,        ///< c with quad `detail` replaced; with no c, all quads are loaded with the same.
+    LoadTwoQuads,    ///< The same for the quads `detail` and `detail` + 1. Only for 16 lanes.
     Gather,          ///< Here b is a vector of offsets, as for the next.
     GatherPairs,     ///< In each quad, 8 bytes for each of its lanes `detail` and `detail` + 1.
     Store,           ///< Of c or, if `detail` is 1 or 2, of that many bytes of the scalar c.

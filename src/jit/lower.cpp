@@ -277,6 +277,7 @@ private:
     }
 
     void pickQuads() {
+        if (emit_.wide()) return binary(Inst::kIdVshuff32x4, 0, 1, Imm(node_.immediate ? 0xdd : 0x88));
         if (node_.immediate) return binary(Inst::kIdVperm2f128, 0, 1, Imm(0x31));
         const x86::Reg first = use(0);
         unary(Inst::kIdVinsertf128, first, half(use(1)), Imm(1));
@@ -339,7 +340,7 @@ private:
         switch (node_.op) {
         case Op::Lane:
             if (node_.immediate == 0 && isReusable(0)) return unary(Inst::kIdVmovd, x86::xmm(use(0).id()));
-            return unary(Inst::kIdMov, registers_.memory(argument(0)).cloneAdjusted(int64_t{node_.immediate} * 4));
+            return unary(Inst::kIdMov, registers_.lanes(argument(0)).cloneAdjusted(int64_t{node_.immediate} * 4));
         case Op::MaskBits: return unary(emit_.wide() ? Inst::kIdKmovw : Inst::kIdVmovmskps, use(0));
         case Op::TrailingZeros: return unary(Inst::kIdTzcnt, use(0));
         case Op::CountBits: return unary(Inst::kIdPopcnt, use(0));
@@ -405,6 +406,9 @@ private:
         case Op::LoadQuad:
             if (!argument(2)) return unary(wide ? Inst::kIdVbroadcastf32x4 : Inst::kIdVbroadcastf128, address);
             return unary(wide ? Inst::kIdVinsertf32x4 : Inst::kIdVinsertf128, use(2), address, Imm(node_.detail));
+        case Op::LoadTwoQuads:
+            if (!argument(2)) return unary(Inst::kIdVbroadcastf64x4, address);
+            return unary(Inst::kIdVinsertf64x4, use(2), address, Imm(node_.detail / 2));
         default:
             if (node_.detail == 0) return emit_(Inst::kIdVmovups, address, x86::xmm(use(2).id()));
             return emit_(wide ? Inst::kIdVextractf32x4 : Inst::kIdVextractf128, address, use(2), Imm(node_.detail));
@@ -426,7 +430,7 @@ private:
     // Loads and blends beat the gather instructions on AMD, and on Intel with the Downfall microcode.
     void gather() {
         const bool pairs = node_.op == Op::GatherPairs;
-        const x86::Mem offsets = registers_.memory(argument(1));
+        const x86::Mem offsets = registers_.lanes(argument(1));
         x86::Mem address = registers_.address(node_);
         const x86::Reg index = registers_.temporary(Type::Scalar);
         address.setIndex(emit_.reg(Type::Pointer, index.id()));

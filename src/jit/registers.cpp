@@ -93,7 +93,11 @@ uint32_t Registers::assignHomes() {
         }
         queue.emplace(liveEnds_[id], values_[id].home);
     }
-    for (ValueState& value : values_) value = {value.firstUse, value.firstUse, value.endUse, value.home, value.lodges};
+    for (ValueState& value : values_) {
+        value.nextUse = value.firstUse;
+        value.reg = -1;
+        value.evicted = false;
+    }
     holders_ = {};
     held_ = {};
     return size;
@@ -106,8 +110,12 @@ bool Registers::begin(uint32_t position) {
 }
 
 void Registers::end() {
-    if (const uint32_t home = values_[current_].home)
+    if (const uint32_t home = values_[current_].home) {
         emit_.move(function_.nodes[current_].type, emit_.frame(home), regOf(current_));
+        // On Intel, a narrow load from the upper half of a 64-byte store waits until that store has retired.
+        if (emit_.wide() && values_[current_].isReadByLane)
+            emit_(Inst::kIdVextractf64x4, emit_.frame(home + 32), regOf(current_), asmjit::Imm(1));
+    }
     forEachUse(function_, current_, [&](Id used) {
         if (inRegister(used) && dies(used)) drop(used);
     });
@@ -187,6 +195,11 @@ x86::Mem Registers::memory(Id id) {
         values_[id].evicted = true;
         return emit_.frame(values_[id].home);
     }
+}
+
+x86::Mem Registers::lanes(Id id) {
+    values_[id].isReadByLane = true;
+    return memory(id);
 }
 
 void Registers::load(Id id, const x86::Reg& reg) {

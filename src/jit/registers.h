@@ -29,6 +29,8 @@ public:
     x86::Reg use(Id id);
     asmjit::Operand useOrMemory(Id id);
     x86::Mem memory(Id id);
+    /// Like `memory`, for a vector whose lanes are about to be read one by one.
+    x86::Mem lanes(Id id);
     /// The address that a load or store names.
     x86::Mem address(const Node& node);
     x86::Reg temporary(Type type, uint32_t allowed = ~0U);
@@ -58,6 +60,7 @@ private:
         bool lodges = false; ///< It is read from a variable that keeps it for as long as it lives, which is its home.
         int8_t reg = -1;
         bool evicted = false;
+        bool isReadByLane = false;
     };
 
     [[nodiscard]] size_t bankIndex(Id id) const { return static_cast<size_t>(emit_.bankOf(function_.nodes[id].type)); }

@@ -235,7 +235,8 @@ int latencyOf(const Node& node) {
     case Op::FloatToHalf:
     case Op::Load:
     case Op::LoadSplat: return 7;
-    case Op::LoadQuad: return node.arguments[2] ? 2 : 7;
+    case Op::LoadQuad:
+    case Op::LoadTwoQuads: return node.arguments[2] ? 2 : 7;
     case Op::Splat:
     case Op::MaskBits:
     case Op::Compress: return 5;

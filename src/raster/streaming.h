@@ -1,15 +1,16 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
-#include <cstdint>
-#include <cstring>
 #include <emmintrin.h>
 
 namespace weft::raster {
 
 // A store that bypasses the cache need not read its line first, which makes it about half as fast again. It pays for
-// an image that would have left the cache before its next use.
+// an image that would have left the cache before its next use. But on a Xeon, a core that streams is half as fast as
+// one that asks for each line in good time and then stores as usual.
+
+/// Whether to stream on this CPU. Only tests change it.
+extern bool streamingPays;
 
 /// From this size on for an image that is read at once, like a readback.
 constexpr size_t kBytesBeyondCache = size_t{24} << 20;
@@ -34,14 +35,16 @@ void storeVector(std::byte* address, __m128i value) {
 
 inline void finishStreaming() { _mm_sfence(); }
 
-inline void streamCopy(std::byte* target, const std::byte* source, size_t bytes) {
-    size_t done = std::min(-reinterpret_cast<uintptr_t>(target) % kLineBytes, bytes);
-    std::memcpy(target, source, done);
-    for (; done + kLineBytes <= bytes; done += kLineBytes) {
-#pragma GCC unroll 4
-        for (size_t i = 0; i < kLineBytes; i += 16) storeVector<true>(target + done + i, loadVector(source + done + i));
-    }
-    std::memcpy(target + done, source + done, bytes - done);
-}
+inline void prefetch(const void* address) { _mm_prefetch(static_cast<const char*>(address), _MM_HINT_T0); }
+
+/// Of the rows that the next two take.
+constexpr size_t kLeastLongRow = 1024;
+
+// Each does a row that is unlikely to be in the cache, and may fetch the start of the next, which is a pitch further.
+// It may stream: the first only if the row `isCold`, and so will not be read again soon.
+void copyLongRow(std::byte* target, size_t targetPitch, const std::byte* source, size_t sourcePitch, size_t bytes,
+                 bool isCold);
+/// `target` must start a cache line, and `bytes` be a multiple of 16.
+void fillLongRow(std::byte* target, size_t pitch, size_t bytes, __m128i value);
 
 } // namespace weft::raster

@@ -97,7 +97,7 @@ template <uint32_t Bytes, Move How>
     // The rows are too short for the CPU to see what comes next.
     for (uint32_t y = 0; y < strip.height && How != Move::Stream; ++y) {
         for (uint32_t byte = 0; byte < strip.width * Bytes; byte += 64)
-            _mm_prefetch(reinterpret_cast<const char*>(strip.texels + y * strip.rowPitch + byte), _MM_HINT_T0);
+            prefetch(strip.texels + y * strip.rowPitch + byte);
     }
     for (uint32_t y = 0; y + 2 <= strip.height; y += 2) {
         std::byte* texels = strip.texels + y * strip.rowPitch;
@@ -200,13 +200,12 @@ bool canStream(const Surface& surface, size_t leastBytes) {
            size_t{surface.samplePitch} * surface.samples >= leastBytes;
 }
 
-template <bool Streams = false>
 void fillVectors(std::byte* target, size_t bytes, __m128i value, __m128i mask, bool masked) {
     if (masked) {
         for (size_t i = 0; i < bytes; i += 16)
             storeVector(target + i, _mm_or_si128(_mm_andnot_si128(mask, loadVector(target + i)), value));
     } else {
-        for (size_t i = 0; i < bytes; i += 16) storeVector<Streams>(target + i, value);
+        for (size_t i = 0; i < bytes; i += 16) storeVector(target + i, value);
     }
 }
 
@@ -241,7 +240,7 @@ void loadCells(const Surface& surface, const TilePlace& place, Cells cells, std:
 }
 
 void storeCells(const Surface& surface, const TilePlace& place, Cells cells, const std::byte* planes) {
-    if (!canStream(surface, kBytesOfLargeTarget))
+    if (!streamingPays || !canStream(surface, kBytesOfLargeTarget))
         return moveCells<Move::Store>(surface, place, cells, const_cast<std::byte*>(planes));
     moveCells<Move::Stream>(surface, place, cells, const_cast<std::byte*>(planes));
     finishStreaming();
@@ -274,13 +273,16 @@ void fillRect(const Surface& surface, uint32_t layer, const Rect& rect, const Fi
     const size_t rowBytes =
         takesApron ? surface.rowPitch : static_cast<size_t>(rect.right - rect.left) * surface.texelBytes;
     const size_t vectorBytes = 16 % surface.texelBytes == 0 ? rowBytes / 16 * 16 : 0;
-    const auto fillRow = rect.left == 0 && rowBytes >= 1024 && canStream(surface, kBytesWorthStreaming)
-                             ? fillVectors<true>
-                             : fillVectors<false>;
+    const bool masked = fill.mask != Fill::kAllBits;
+    const bool isLong =
+        !masked && rect.left == 0 && vectorBytes >= kLeastLongRow && canStream(surface, kBytesWorthStreaming);
     for (uint32_t sample = 0; sample < surface.samples; ++sample) {
         for (int32_t y = rect.top; y < rect.bottom; ++y) {
             std::byte* row = texelAt(surface, layer, sample, rect.left, y);
-            fillRow(row, vectorBytes, loadVector(values.data()), loadVector(masks.data()), fill.mask != Fill::kAllBits);
+            if (isLong)
+                fillLongRow(row, surface.rowPitch, vectorBytes, loadVector(values.data()));
+            else
+                fillVectors(row, vectorBytes, loadVector(values.data()), loadVector(masks.data()), masked);
             for (size_t i = vectorBytes; i < rowBytes; ++i) row[i] = (row[i] & ~masks[i % 48]) | values[i % 48];
             if (surface.hasApron && rect.left == 0 && !takesApron) mendApron(surface, row, 1);
         }

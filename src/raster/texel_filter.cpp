@@ -95,12 +95,15 @@ TexelFilter::Blend TexelFilter::bilinearInMemory(Pointer texels, const std::arra
     Int4 rows;
     for (uint32_t i = 0; i < 4; ++i) {
         const auto [left, right] = builder.separateRows([&](uint32_t quad) {
-            const uint32_t index = quad * 4 + i;
-            const auto pair = [&](Int row) {
-                return builder.loadTwoRows(texels + lane(row, index), format_.bytes == 8);
+            const auto laneOf = [&](uint32_t pair) { return (quad + pair) * 4 + i; };
+            const auto pairs = [&](Int row) {
+                return builder.loadPairsOfRows([&](uint32_t pair) { return texels + lane(row, laneOf(pair)); },
+                                               format_.bytes == 8);
             };
-            const Float upper = pair(offsets[0]);
-            return lerp(upper, pair(offsets[1]), builder.loadSplat<Float>(fractionsDown + index * 4, Memory::Mutable));
+            const Float upper = pairs(offsets[0]);
+            const Float lower = pairs(offsets[1]);
+            return lerp(upper, lower,
+                        builder.splatPairsOfRows([&](uint32_t pair) { return fractionsDown + laneOf(pair) * 4; }));
         });
         const Float fraction = quadLane(toFraction(across), i);
         rows[i] = Int{lerp(left, ifWeighted(right, fraction), fraction)};

@@ -1,6 +1,7 @@
 #include "raster/tile.h"
 
 #include "raster/depth_stencil.h"
+#include "raster/streaming.h"
 
 #include <algorithm>
 #include <utility>
@@ -15,8 +16,6 @@ constexpr uint32_t kPrimitivesAtOnce = 1U << 16;
 constexpr uint32_t kAreaForBlocks = 160;
 /// Depth limits are found again once about this many pixels may have come nearer.
 constexpr uint32_t kAreaForNewLimits = 2048;
-
-void prefetch(const void* address) { _mm_prefetch(static_cast<const char*>(address), _MM_HINT_T0); }
 
 template <class T>
 T* withRoomFor(std::vector<T>& values, size_t count) {

@@ -183,7 +183,10 @@ private:
                 result.lanes[i] = evaluate(Op::HalfToFloat, 0, halfOf(a, node.immediate * function_.lanes + i), 0, 0);
             return result;
         case Op::PickQuads:
-            for (uint32_t i = 0; i < 8; ++i) result.lanes[i] = (i < 4 ? a : b).lanes[node.immediate * 4 + i % 4];
+            for (uint32_t i = 0; i < function_.lanes; ++i) {
+                const uint32_t source = (i / 4 * 2 + node.immediate) * 4 + i % 4;
+                result.lanes[i] = (source < function_.lanes ? a : b).lanes[source % function_.lanes];
+            }
             return result;
         case Op::Await: {
             auto* const gate = reinterpret_cast<Gate*>(b.pointer);
@@ -220,10 +223,11 @@ private:
         case Op::Load: std::memcpy(whole.data(), address(0), whole.size()); break;
         case Op::LoadSplat: read(4, [&](size_t) { return address(0); }); break;
         case Op::LoadQuad:
-            if (node.arguments[2])
-                std::memcpy(quad, address(0), 16);
+        case Op::LoadTwoQuads:
+            if (const size_t bytes = node.op == Op::LoadQuad ? 16 : 32; node.arguments[2])
+                std::memcpy(quad, address(0), bytes);
             else
-                read(16, [&](size_t) { return address(0); });
+                read(bytes, [&](size_t) { return address(0); });
             break;
         case Op::Gather: read(4, address); break;
         case Op::GatherPairs: read(8, [&](size_t i) { return address(i / 2 * 4 + node.detail + i % 2); }); break;
