@@ -2,6 +2,7 @@
 
 #include "raster/kernel_support.h"
 #include "raster/sampler.h"
+#include "raster/texel_filter.h"
 
 namespace weft::raster {
 namespace {
@@ -34,6 +35,30 @@ Int4 converted(Builder& builder, const FormatInfo& source, const FormatInfo& tar
             pattern[lane * 4 + to.offset / 8] = static_cast<int8_t>(lane * 4 + from.offset / 8);
     }
     return movesBytes ? Int4{builder.shuffleBytes(words[0], pattern)} : pack(target, unpack(source, words));
+}
+
+/// The even and the odd ones of the texels from `row` on.
+std::array<Int4, 2> loadPairs(Builder& builder, Pointer row, uint32_t bytes) {
+    if (bytes == 4) {
+        const Int first = builder.loadQuads([&](uint32_t quad) { return row + quad * 32; });
+        const Int second = builder.loadQuads([&](uint32_t quad) { return row + (quad * 32 + 16); });
+        return {Int4{shuffle(first, second, 0, 2, 0, 2)}, Int4{shuffle(first, second, 1, 3, 1, 3)}};
+    }
+    const auto from = [&](uint32_t first) {
+        return builder.loadRows([&](uint32_t lane) { return row + (lane * 2 * bytes + first); });
+    };
+    const Int4 words = from(0);
+    return {words, bytes == 8 ? Int4{words[2], words[3]} : from(16)};
+}
+
+void storeTexels(Builder& builder, Pointer row, uint32_t bytes, const Int4& words) {
+    if (bytes == 4) return builder.store(row, words[0]);
+    if (bytes == 16) return builder.storeRows([&](uint32_t lane) { return row + lane * 16; }, words);
+    for (uint32_t half = 0; half < 2; ++half) {
+        const Int texels = make<Int>(half ? Op::InterleaveHigh : Op::InterleaveLow, builder.anchored(words[0]), words[1]);
+        for (uint32_t quad = 0; quad < builder.quads(); ++quad)
+            builder.storeQuad(row + (quad * 32 + half * 16), texels, quad);
+    }
 }
 
 } // namespace
@@ -87,6 +112,22 @@ void buildResamplingKernel(Builder& builder, const TextureKey& source, Dimension
             .coordinates = {along(0, 4, laneX), along(1, 8, laneY), field(offsetof(Resampling, depth))}, .level = 0.0F};
         const FormatInfo& format = format::info(target);
         storeWords(builder, builder.argument(1) + offset, format, pack(format, sample(texture, sampler, request)));
+    });
+}
+
+void buildHalvingKernel(Builder& builder, Format source, Format target) {
+    const FormatInfo& from = format::info(source);
+    const FormatInfo& to = format::info(target);
+    const TexelFilter filter(from, Compare::Always, std::nullopt);
+    const auto width = builder.argument<Scalar>(3);
+    builder.forRange(width, kBlockLanes, [&](Scalar next) {
+        // The last vector overlaps the one before.
+        const Scalar x = choose(next < width - kBlockLanes, next, width - kBlockLanes);
+        const Pointer upperRow = builder.argument(0) + x * (2 * from.bytes);
+        const std::array upper = loadPairs(builder, upperRow, from.bytes);
+        const std::array lower = loadPairs(builder, upperRow + builder.argument<Scalar>(1), from.bytes);
+        const Int4 mean = filter.finish(filter.bilinear({upper[0], upper[1], lower[0], lower[1]}, 128, 128));
+        storeTexels(builder, builder.argument(2) + x * to.bytes, to.bytes, pack(to, mean));
     });
 }
 

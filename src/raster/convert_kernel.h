@@ -10,7 +10,7 @@ class Builder;
 
 namespace weft::raster {
 
-// Both need a builder of kBlockLanes.
+// All need a builder of kBlockLanes.
 
 /// kernel(sourcePlanes, targetPlanes, Cells), which averages the samples and changes the format.
 void buildConversionKernel(jit::Builder& builder, Format source, uint32_t samples, Format target);
@@ -26,5 +26,9 @@ struct Resampling {
 
 /// kernel(const Resampling*, targetPlanes, Cells), which filters the texture's first level.
 void buildResamplingKernel(jit::Builder& builder, const TextureKey& source, shader::Dimension dimension, Format target);
+
+/// kernel(source, sourceRowPitch, target, width), which makes a row of kBlockLanes texels or more from two that are
+/// twice as wide. It gives what resampling would, but walks through memory in order. Texels have 4, 8 or 16 bytes.
+void buildHalvingKernel(jit::Builder& builder, Format source, Format target);
 
 } // namespace weft::raster

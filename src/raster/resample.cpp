@@ -1,11 +1,13 @@
 #include "raster/resample.h"
 
+#include "format/texel.h"
 #include "raster/convert_kernel.h"
 #include "raster/transfer.h"
 
 #include <gsl/util>
 
 #include <algorithm>
+#include <bit>
 
 namespace weft::raster {
 namespace {
@@ -36,9 +38,42 @@ void convert(Schedule& schedule, const Target& target, const Target& source) {
     schedule.submit();
 }
 
+bool canHalve(const Surface& target, const View& source) {
+    const auto isWholeWords = [](uint32_t bytes) { return bytes >= 4 && std::has_single_bit(bytes); };
+    const Level& level = source.resource().layout().level(source.desc().firstLevel);
+    const format::FormatInfo& format = format::info(source.key().format);
+    return level.width == 2 * target.width && level.height == 2 * target.height && target.width >= kBlockLanes &&
+           source.resource().desc().depth == 1 && !source.key().isDecoded && !isInteger(format) &&
+           isWholeWords(format.bytes) && isWholeWords(target.texelBytes);
+}
+
+void halve(Schedule& schedule, Phase phase, const Surface& target, Format format, const View& source,
+           const std::byte* texels) {
+    const Format from = source.key().format;
+    const LazyKernel& kernel =
+        *schedule.kernels().find(CacheKey("halving") << from << format, Width::Block,
+                                 [=](jit::Builder& builder) { buildHalvingKernel(builder, from, format); });
+    const Layout& layout = source.resource().layout();
+    const Level& level = layout.level(source.desc().firstLevel);
+    const uint32_t rows = std::max(kTilesForTask * kTileSize * kTileSize / target.width, 1U);
+    const uint32_t bands = (target.height + rows - 1) / rows;
+    schedule.runTask(phase, "resample", bands * target.layers, [=, &kernel, layerPitch = layout.layerPitch()](uint32_t task) {
+        jit::Frame frame;
+        const size_t layer = task / bands;
+        const size_t top = size_t{task % bands} * rows;
+        for (size_t y = top; y < std::min<size_t>(top + rows, target.height); ++y) {
+            std::byte* row = target.data + layer * target.layerPitch + y * target.rowPitch;
+            kernel(frame, texels + layer * layerPitch + level.offset + 2 * y * level.rowPitch, level.rowPitch, row,
+                   target.width);
+            if (target.hasApron) mendApron(target, row, 1);
+        }
+    });
+}
+
 /// Ends a task by filling each layer of `target` from that of `source`, or its slices from a volume.
 void resample(Schedule& schedule, Phase phase, const Surface& target, Format format, const View& source,
               const std::byte* texels) {
+    if (canHalve(target, source)) return halve(schedule, phase, target, format, source, texels);
     const bool volume = source.resource().desc().depth > 1;
     const auto dimension = volume ? shader::Dimension::Texture3D : shader::Dimension::Texture2D;
     TextureKey key = source.key();

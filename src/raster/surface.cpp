@@ -165,12 +165,6 @@ void forEachRun(Cells cells, Visit visit) {
     }
 }
 
-void mendApron(const Surface& surface, std::byte* firstRow, uint32_t rows) {
-    const size_t apron = size_t{surface.width} * surface.texelBytes;
-    for (std::byte* row = firstRow; rows > 0; --rows, row += surface.rowPitch)
-        std::memcpy(row + apron, row, surface.texelBytes);
-}
-
 std::byte* texelAt(const Surface& surface, uint32_t layer, uint32_t sample, uint32_t x, uint32_t y) {
     return surface.data +
            (layer * surface.layerPitch + sample * surface.samplePitch + y * surface.rowPitch + x * surface.texelBytes);
@@ -233,6 +227,12 @@ Surface::Surface(const Layout& layout, const ViewDesc& view, std::byte* base)
 Cells TileGrid::cellsAt(const TilePlace& place) const {
     const auto count = [](uint32_t pixels) { return std::min((pixels + kCellSize - 1) / kCellSize, 4U); };
     return ((1U << count(width - place.x)) - 1) * (0x1111U >> (16 - count(height - place.y) * 4));
+}
+
+void mendApron(const Surface& surface, std::byte* firstRow, uint32_t rows) {
+    const size_t apron = size_t{surface.width} * surface.texelBytes;
+    for (std::byte* row = firstRow; rows > 0; --rows, row += surface.rowPitch)
+        std::memcpy(row + apron, row, surface.texelBytes);
 }
 
 void loadCells(const Surface& surface, const TilePlace& place, Cells cells, std::byte* planes) {

@@ -52,6 +52,9 @@ struct TileGrid {
     uint32_t perLayer = 0;
 };
 
+/// Copies the first texel of some rows to their ends.
+void mendApron(const Surface& surface, std::byte* firstRow, uint32_t rows);
+
 // These move cells between a surface and its planes in a tile. Each cell must have a pixel in the surface.
 void loadCells(const Surface& surface, const TilePlace& place, Cells cells, std::byte* planes);
 void storeCells(const Surface& surface, const TilePlace& place, Cells cells, const std::byte* planes);
