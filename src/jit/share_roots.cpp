@@ -66,6 +66,7 @@ private:
         switch (nodes_[id].op) {
         case Op::FMul: return a == b;
         case Op::MulAdd: return a == b && known(c);
+        case Op::MinUnsigned:
         case Op::FAdd: return known(a) && known(b);
         default: return false;
         }
@@ -92,7 +93,9 @@ private:
         if (one.op == Op::FSqrt) {
             if (!facts_[one.arguments[0]].neverNegative || !facts_[other.arguments[0]].neverNegative)
                 return std::nullopt;
-            one.arguments[0] = add(minimum(one.arguments[0], other.arguments[0]));
+            // As integers, such floats keep their order, and any NaN comes last.
+            one.arguments[0] =
+                add({.op = Op::MinUnsigned, .type = Type::Vector, .arguments = {one.arguments[0], other.arguments[0]}});
             return one;
         }
         if (!mayAdd || (one.op != Op::FAdd && one.op != Op::FSub)) return std::nullopt;

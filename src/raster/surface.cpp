@@ -80,7 +80,7 @@ constexpr size_t planeOffset(uint32_t x, uint32_t y) {
     return x / 4 * kBlockBytes + y / 4 * kBlockRowBytes + (x & 2) * 8 + (y & 2) * 16 + (x & 1) * 4 + (y & 1) * 8;
 }
 
-/// Some neighbouring cells in a row, of one sample, cut to the surface.
+/// A rectangle of cells, of one sample, cut to the surface.
 struct Strip {
     std::byte* texels;
     std::byte* planes;
@@ -90,16 +90,22 @@ struct Strip {
     size_t wordBytes;
 };
 
+constexpr uint32_t kRowsAhead = 6;
+
 enum class Move : uint8_t { Load, Store, Stream };
 
 template <uint32_t Bytes, Move How>
 [[gnu::flatten]] void moveQuads(const Strip strip) {
     // The rows are too short for the CPU to see what comes next.
-    for (uint32_t y = 0; y < strip.height && How != Move::Stream; ++y) {
-        for (uint32_t byte = 0; byte < strip.width * Bytes; byte += 64)
-            prefetch(strip.texels + y * strip.rowPitch + byte);
-    }
+    const auto prefetchRows = [&](uint32_t first, uint32_t end) {
+        for (uint32_t y = first; y < std::min(end, strip.height) && How != Move::Stream; ++y) {
+            for (uint32_t byte = 0; byte < strip.width * Bytes; byte += kLineBytes)
+                prefetch(strip.texels + y * strip.rowPitch + byte);
+        }
+    };
+    prefetchRows(0, kRowsAhead);
     for (uint32_t y = 0; y + 2 <= strip.height; y += 2) {
+        prefetchRows(y + kRowsAhead, y + kRowsAhead + 2);
         std::byte* texels = strip.texels + y * strip.rowPitch;
         std::byte* quads = strip.planes + planeOffset(0, y);
         for (uint32_t x = 0; x + 4 <= strip.width; x += 4, texels += 4 * Bytes, quads += kBlockBytes) {
@@ -154,14 +160,15 @@ void moveStrip(const Strip& strip, uint32_t bytes) {
     }
 }
 
-/// Calls `visit(x, y, width)`, in pixels, for each run of cells in a row.
+/// Calls `visit(x, y, width, height)`, in pixels, for some rectangles that make up the cells.
 template <class Visit>
-void forEachRun(Cells cells, Visit visit) {
+void forEachRectangle(Cells cells, Visit visit) {
     while (cells) {
         const int first = std::countr_zero(cells);
-        const int count = std::min(std::countr_one(cells >> first), 4 - first % 4);
-        cells &= ~0U << (first + count);
-        visit(first % 4 * kCellSize, first / 4 * kCellSize, count * kCellSize);
+        const int across = std::min(std::countr_one(cells >> first), 4 - first % 4);
+        int down = 0;
+        for (Cells run = ((1U << across) - 1) << first; (cells & run) == run; run <<= 4, ++down) cells &= ~run;
+        visit(first % 4 * kCellSize, first / 4 * kCellSize, across * kCellSize, down * kCellSize);
     }
 }
 
@@ -172,12 +179,12 @@ std::byte* texelAt(const Surface& surface, uint32_t layer, uint32_t sample, uint
 
 template <Move How>
 void moveCells(const Surface& surface, const TilePlace& place, Cells cells, std::byte* planes) {
-    forEachRun(cells, [&](uint32_t x, uint32_t y, uint32_t width) {
+    forEachRectangle(cells, [&](uint32_t x, uint32_t y, uint32_t width, uint32_t height) {
         for (uint32_t sample = 0; sample < surface.samples; ++sample) {
             const Strip strip{texelAt(surface, place.layer, sample, place.x + x, place.y + y),
                               planes + sample * kPlaneBytes + planeOffset(x, y),
                               std::min(width, surface.width - place.x - x),
-                              std::min<uint32_t>(kCellSize, surface.height - place.y - y),
+                              std::min(height, surface.height - place.y - y),
                               surface.rowPitch,
                               size_t{surface.samples} * kPlaneBytes};
             moveStrip<How>(strip, surface.texelBytes);
@@ -251,8 +258,8 @@ void fillCells(const Surface& surface, const Fill& fill, Cells cells, std::byte*
         const __m128i value = _mm_set1_epi32(static_cast<int>(fill.words[word] & fill.mask[word]));
         const __m128i mask = _mm_set1_epi32(static_cast<int>(fill.mask[word]));
         for (uint32_t sample = 0; sample < surface.samples; ++sample, planes += kPlaneBytes) {
-            forEachRun(cells, [&](uint32_t x, uint32_t y, uint32_t width) {
-                for (uint32_t row = 0; row < kCellSize; row += kBlockSize)
+            forEachRectangle(cells, [&](uint32_t x, uint32_t y, uint32_t width, uint32_t height) {
+                for (uint32_t row = 0; row < height; row += kBlockSize)
                     fillVectors(planes + planeOffset(x, y + row), width / kBlockSize * kBlockBytes, value, mask,
                                 fill.mask[word] != ~0U);
             });
