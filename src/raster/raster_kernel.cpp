@@ -91,8 +91,7 @@ private:
     Int greatestGainInBlock(size_t edge) {
         const Int stepX = edgeField(edge, offsetof(Edge, stepX));
         const Int stepY = edgeField(edge, offsetof(Edge, stepY));
-        const Int rise = max(stepX, 0) + max(stepY, 0);
-        const Int gain = rise + rise + rise;
+        const Int gain = edgeField(edge, offsetof(Edge, gain));
         return testedSamples() == 1 ? gain : gain + ((max(stepX, -stepX) + max(stepY, -stepY)) >> 1) + 1;
     }
 

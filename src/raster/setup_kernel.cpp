@@ -33,6 +33,8 @@ void setUpEdge(Store store, const std::array<Int, 2>& from, const std::array<Int
     store(offsetof(Edge, stepY), step[1]);
     store(offsetof(Edge, value), select(abs(estimate) < kFar, whole + shiftRightSigned(fraction, 8),
                                         toInt(clamp(estimate, -0x1p30F, 0x1p30F))));
+    const Int rise = max(step[0], 0) + max(step[1], 0);
+    store(offsetof(Edge, gain), rise + rise + rise);
     store(offsetof(Edge, sixteenths), (fraction >> 4) & 15);
 }
 

@@ -67,6 +67,7 @@ struct alignas(64) TileTriangles {
         Each<int32_t> stepX;
         Each<int32_t> stepY;
         Each<int32_t> value;      ///< At the origin's centre.
+        Each<int32_t> gain;       ///< The most that it rises from a block's first pixel to another.
         Each<int32_t> sixteenths; ///< What `value` was rounded down by.
     };
     std::array<Edge, 3> edges;
