@@ -171,14 +171,31 @@ void Recorder::copy(Resource& target, uint32_t targetSubresource, const std::arr
     });
 }
 
+template <class Pixels, class Run>
+void Recorder::workInPlace(Pixels pixels, const Run& run) {
+    const Ticket ticket = queue_->nextTicket();
+    const Ref<CommandBuffer> buffer = buffer_;
+    auto* lent = new (buffer->allocate(sizeof pixels).second) Pixels(pixels);
+    // If submitting fails, the command outlives the program's memory.
+    const auto takeBack = gsl::finally([lent] { lent->data = nullptr; });
+    buffer->add([run, lent](Replayer& replayer) {
+        if (lent->data) run(replayer, *lent);
+    });
+    noteWork(0);
+    await(ticket);
+}
+
 void Recorder::update(Resource& target, uint32_t subresource, const Box& box, ConstPixels source) {
     if (box.empty()) return;
     noteCopy(target, true);
     const Layout& layout = target.layout();
     const Extent extent = layout.extent(box);
     const uint64_t bytes = uint64_t{extent.rowBytes} * extent.rows * extent.slices;
-    if (queue_ && bytes >= kBytesWorthWaiting && updatesInPlace(bytes))
-        return updateInPlace(target, subresource, box, source);
+    if (queue_ && bytes >= kBytesWorthWaiting && updatesInPlace(bytes)) {
+        return workInPlace(source, [&target, subresource, box](Replayer& replayer, ConstPixels lent) {
+            if (!replayer.skips()) raster::update(replayer.schedule(), target, subresource, box, lent);
+        });
+    }
     const bool movable = !target.desc().mappable && !target.desc().shared;
     if (movable && layout.subresourceCount() == 1 && box == layout.bounds(0)) {
         // The copy that must be taken anyway becomes the resource.
@@ -203,16 +220,11 @@ bool Recorder::updatesInPlace(uint64_t bytes) {
     return false;
 }
 
-void Recorder::updateInPlace(Resource& target, uint32_t subresource, const Box& box, ConstPixels source) {
-    const Ticket ticket = queue_->nextTicket();
-    const Ref<CommandBuffer> buffer = buffer_;
-    auto* lent = new (buffer->allocate(sizeof source).second) ConstPixels(source);
-    // If submitting fails, the command outlives the program's memory.
-    const auto takeBack = gsl::finally([lent] { lent->data = nullptr; });
-    addWork(0, [&target, subresource, box, lent](Replayer& replayer) {
-        if (lent->data) raster::update(replayer.schedule(), target, subresource, box, *lent);
+void Recorder::download(Resource& source, uint32_t subresource, Pixels target) {
+    noteCopy(source, false);
+    workInPlace(target, [&source, subresource](Replayer& replayer, Pixels lent) {
+        raster::download(replayer.schedule(), source, subresource, lent);
     });
-    await(ticket);
 }
 
 void Recorder::generateMips(View& view) {

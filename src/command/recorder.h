@@ -136,6 +136,8 @@ public:
 
     // For the immediate recorder.
 
+    /// Copies a whole subresource to the program's memory, and waits for that. Not predicated.
+    void download(raster::Resource& source, uint32_t subresource, raster::Pixels target);
     /// Marks the end of a frame, for Queue::lastFrame and the trace.
     void endFrame();
     /// For the draws from here on. Null ends it.
@@ -176,8 +178,9 @@ private:
     void noteCopy(raster::Resource& resource, bool writes);
     /// Whether a large update should be read straight from the program's memory. If not, its copy is counted.
     bool updatesInPlace(uint64_t bytes);
-    void updateInPlace(raster::Resource& target, uint32_t subresource, const raster::Box& box,
-                       raster::ConstPixels source);
+    /// Records `run(replayer, pixels)` for pixels in the program's memory, and waits for it.
+    template <class Pixels, class Run>
+    void workInPlace(Pixels pixels, const Run& run);
     void noteEnd(Query& query);
     void rename(raster::Resource& resource, raster::Storage& storage, bool keepContents);
     Mapped*& recentlyMapped(const raster::Resource& resource) {

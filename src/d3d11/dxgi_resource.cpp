@@ -37,16 +37,6 @@ struct Canvas {
     MemoryDc dc;
 };
 
-/// Copies a subresource's texels, as they are once all recorded work is done.
-void readBack(command::Recorder& recorder, Resource& resource, UINT subresource, Canvas& target) {
-    const raster::Box box = resource.bounds(subresource);
-    const auto staging = makeRef<raster::Resource>(raster::ResourceDesc{
-        .format = resource.desc().format, .width = box.right, .height = box.bottom, .mappable = true});
-    recorder.copy(*staging, 0, {}, resource, subresource, box);
-    const std::optional<raster::Pixels> pixels = recorder.map(*staging, 0, command::MapMode::Read, true);
-    CopyMemory(target.pixels.data(), pixels.value().data, target.pixels.size());
-}
-
 template <class Base>
 class Surface final : public SubObject<Base> {
 public:
@@ -79,8 +69,9 @@ public:
             require((this->resource_.info().misc & D3D11_RESOURCE_MISC_GDI_COMPATIBLE) && !canvas_,
                     "the surface is not GDI-compatible, or its device context is out", DXGI_ERROR_INVALID_CALL);
             auto canvas = std::make_unique<Canvas>(Size{bounds().right, bounds().bottom});
-            const Unpredicated unpredicated(this->context().recorder());
-            if (!discard) readBack(this->context().recorder(), this->resource_, subresource_, *canvas);
+            if (!discard)
+                this->context().recorder().download(this->resource_, subresource_,
+                                                    {canvas->pixels.data(), canvas->rowPitch, 0});
             canvas_ = std::move(canvas);
             *handle = canvas_->dc.handle();
             return S_OK;

@@ -56,16 +56,10 @@ void Backend::forget(Tracked& object) noexcept {
     tracked_.erase(&object);
 }
 
-raster::Pixels Backend::readBack(raster::Resource& source, uint32_t subresource) {
+void Backend::readBack(raster::Resource& source, uint32_t subresource, raster::Pixels target) {
     requireWorking();
-    const Box box = source.layout().bounds(subresource);
-    if (!staging_ || staging_->desc().format != source.desc().format || staging_->layout().bounds(0) != box)
-        staging_ = makeRef<raster::Resource>(
-            raster::ResourceDesc{source.desc().format, box.right, box.bottom, box.back, 1, 1, 1, true});
-    recorder.copy(*staging_, 0, {}, source, subresource, box);
-    const raster::Pixels pixels = recorder.map(*staging_, 0, command::MapMode::Read, true).value();
+    recorder.download(source, subresource, target);
     requireWorking();
-    return pixels;
 }
 
 HRESULT setPrivateData(PrivateData& store, REFGUID key, const void* data, DWORD size, DWORD flags) {

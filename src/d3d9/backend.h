@@ -94,8 +94,8 @@ public:
         for (Tracked* object : tracked_) visit(*object);
     }
 
-    /// Waits for a subresource, and returns a copy of it that lasts until the next call.
-    raster::Pixels readBack(raster::Resource& source, uint32_t subresource);
+    /// Waits for a subresource, and copies it.
+    void readBack(raster::Resource& source, uint32_t subresource, raster::Pixels target);
 
     IDirect3DDevice9Ex& device;
     const std::unique_ptr<DebugLayer> debug; ///< Null unless the debug layer is on.
@@ -112,7 +112,6 @@ private:
     CRITICAL_SECTION lock_{};
     std::mutex trackedMutex_;
     std::unordered_set<Tracked*> tracked_;
-    Ref<raster::Resource> staging_;
 
 public:
     command::Queue queue;

@@ -53,8 +53,7 @@ public:
                         (format.bytes == 4 && image.format().bytes == 4 && format.has(Format::kDisplayable) &&
                          image.format().has(Format::kDisplayable))),
                    "the sizes or the formats differ");
-            const raster::Pixels texels = backend_.readBack(image.resource(), image.storedSubresource(source.index()));
-            target.image().store(target.index(), {texels.data, texels.rowPitch, texels.slicePitch});
+            target.image().store(target.index(), image, source.index());
         };
         return call(body, {named(from), named(to)});
     }

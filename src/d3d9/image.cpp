@@ -176,8 +176,7 @@ raster::Pixels Image::lock(uint32_t subresource, const std::optional<Box>& area,
 
     const bool discards = (flags & D3DLOCK_DISCARD) && !area;
     if (resource_ && !discards && (part.outdated || (desc_.usage & kAttached)))
-        copyRows(texels(subresource, all), readOnly(backend().readBack(*resource_, storedSubresource(subresource))),
-                 all);
+        backend().readBack(*resource_, storedSubresource(subresource), texels(subresource, all));
     part.outdated = false;
 
     raster::Pixels pixels = memory(subresource);
@@ -288,8 +287,8 @@ void Image::copyFrom(uint32_t subresource, const std::array<uint32_t, 3>& corner
     memoryChanged(subresource, target, true);
 }
 
-void Image::store(uint32_t subresource, raster::ConstPixels texels) {
-    copyRows(this->texels(subresource, {}), texels, bounds(subresource));
+void Image::store(uint32_t subresource, Image& source, uint32_t sourceSubresource) {
+    backend().readBack(source.resource(), source.storedSubresource(sourceSubresource), texels(subresource, {}));
     memoryChanged(subresource, bounds(subresource), true);
 }
 

@@ -58,8 +58,8 @@ public:
     /// Copies from an image whose master copy is in memory.
     void copyFrom(uint32_t subresource, const std::array<uint32_t, 3>& corner, Image& source,
                   uint32_t sourceSubresource, const Box& box);
-    /// Replaces a whole subresource of an image whose master copy is in memory.
-    void store(uint32_t subresource, raster::ConstPixels texels);
+    /// Replaces a whole subresource of an image whose master copy is in memory, with what has been drawn to another.
+    void store(uint32_t subresource, Image& source, uint32_t sourceSubresource);
     void fill(uint32_t subresource, const Box& box, D3DCOLOR color);
 
     /// Brings the renderer's copy up to date. Not for the format NULL.

@@ -55,7 +55,8 @@ void storeTexels(Builder& builder, Pointer row, uint32_t bytes, const Int4& word
     if (bytes == 4) return builder.store(row, words[0]);
     if (bytes == 16) return builder.storeRows([&](uint32_t lane) { return row + lane * 16; }, words);
     for (uint32_t half = 0; half < 2; ++half) {
-        const Int texels = make<Int>(half ? Op::InterleaveHigh : Op::InterleaveLow, builder.anchored(words[0]), words[1]);
+        const Int texels =
+            make<Int>(half ? Op::InterleaveHigh : Op::InterleaveLow, builder.anchored(words[0]), words[1]);
         for (uint32_t quad = 0; quad < builder.quads(); ++quad)
             builder.storeQuad(row + (quad * 32 + half * 16), texels, quad);
     }

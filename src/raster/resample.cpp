@@ -57,17 +57,18 @@ void halve(Schedule& schedule, Phase phase, const Surface& target, Format format
     const Level& level = layout.level(source.desc().firstLevel);
     const uint32_t rows = std::max(kTilesForTask * kTileSize * kTileSize / target.width, 1U);
     const uint32_t bands = (target.height + rows - 1) / rows;
-    schedule.runTask(phase, "resample", bands * target.layers, [=, &kernel, layerPitch = layout.layerPitch()](uint32_t task) {
-        jit::Frame frame;
-        const size_t layer = task / bands;
-        const size_t top = size_t{task % bands} * rows;
-        for (size_t y = top; y < std::min<size_t>(top + rows, target.height); ++y) {
-            std::byte* row = target.data + layer * target.layerPitch + y * target.rowPitch;
-            kernel(frame, texels + layer * layerPitch + level.offset + 2 * y * level.rowPitch, level.rowPitch, row,
-                   target.width);
-            if (target.hasApron) mendApron(target, row, 1);
-        }
-    });
+    schedule.runTask(phase, "resample", bands * target.layers,
+                     [=, &kernel, layerPitch = layout.layerPitch()](uint32_t task) {
+                         jit::Frame frame;
+                         const size_t layer = task / bands;
+                         const size_t top = size_t{task % bands} * rows;
+                         for (size_t y = top; y < std::min<size_t>(top + rows, target.height); ++y) {
+                             std::byte* row = target.data + layer * target.layerPitch + y * target.rowPitch;
+                             kernel(frame, texels + layer * layerPitch + level.offset + 2 * y * level.rowPitch,
+                                    level.rowPitch, row, target.width);
+                             if (target.hasApron) mendApron(target, row, 1);
+                         }
+                     });
 }
 
 /// Ends a task by filling each layer of `target` from that of `source`, or its slices from a volume.

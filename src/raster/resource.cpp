@@ -87,19 +87,15 @@ void Layout::write(std::byte* base, uint32_t subresource, const Box& box, ConstP
     // Blocks are not read again until they are decoded.
     const bool isCold = unitOf(desc_.format).blockWidth > 1 ||
                         levelBytes >= (desc_.mappable ? kBytesBeyondCache : kBytesWorthStreaming);
-    const bool isLong = size.rowBytes >= kLeastLongRow && (isCold || levelBytes >= kBytesWorthStreaming);
     for (size_t slice = 0; slice < size.slices; ++slice) {
         for (size_t row = 0; row < size.rows; ++row) {
             std::byte* to = target.data + slice * target.slicePitch + row * target.rowPitch;
             const std::byte* from = source.data + slice * source.slicePitch + row * source.rowPitch;
-            if (isLong)
-                copyLongRow(to, target.rowPitch, from, source.rowPitch, size.rowBytes, isCold);
-            else
-                std::memcpy(to, from, size.rowBytes);
+            copyRow(to, target.rowPitch, from, source.rowPitch, size.rowBytes, isCold);
             if (texelBytes) std::memcpy(to + apron, from, texelBytes);
         }
     }
-    if (isLong) finishStreaming();
+    if (isCold && size.rowBytes >= kLeastLongRow) finishStreaming();
 }
 
 Resource::Resource(const ResourceDesc& desc, Contents contents) : layout_(desc) {

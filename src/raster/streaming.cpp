@@ -19,7 +19,8 @@ bool isXeon() noexcept {
 void prefetchAhead(const std::byte* row, size_t pitch, size_t bytes, size_t done) {
     const size_t ahead = done + std::min(kBytesAhead, bytes);
     // It may be past the end of the image, where a pointer must not go.
-    prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(row) + ahead + (ahead < bytes ? 0 : pitch - bytes)));
+    prefetch(
+        reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(row) + ahead + (ahead < bytes ? 0 : pitch - bytes)));
 }
 
 template <bool Streams>
@@ -32,7 +33,8 @@ void copyLines(std::byte* target, size_t targetPitch, const std::byte* source, s
             prefetchAhead(target, targetPitch, bytes, done);
         }
 #pragma GCC unroll 4
-        for (size_t i = 0; i < kLineBytes; i += 16) storeVector<Streams>(target + done + i, loadVector(source + done + i));
+        for (size_t i = 0; i < kLineBytes; i += 16)
+            storeVector<Streams>(target + done + i, loadVector(source + done + i));
     }
     std::memcpy(target + done, source + done, bytes - done);
 }
@@ -52,9 +54,12 @@ void fillLines(std::byte* target, size_t pitch, size_t bytes, __m128i value) {
 
 bool streamingPays = !isXeon();
 
-void copyLongRow(std::byte* target, size_t targetPitch, const std::byte* source, size_t sourcePitch, size_t bytes,
-                 bool isCold) {
-    (isCold && streamingPays ? copyLines<true> : copyLines<false>)(target, targetPitch, source, sourcePitch, bytes);
+void copyRow(std::byte* target, size_t targetPitch, const std::byte* source, size_t sourcePitch, size_t bytes,
+             bool isCold) {
+    if (bytes < kLeastLongRow)
+        std::memcpy(target, source, bytes);
+    else
+        (isCold && streamingPays ? copyLines<true> : copyLines<false>)(target, targetPitch, source, sourcePitch, bytes);
 }
 
 void fillLongRow(std::byte* target, size_t pitch, size_t bytes, __m128i value) {

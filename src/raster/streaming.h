@@ -37,14 +37,15 @@ inline void finishStreaming() { _mm_sfence(); }
 
 inline void prefetch(const void* address) { _mm_prefetch(static_cast<const char*>(address), _MM_HINT_T0); }
 
-/// Of the rows that the next two take.
+/// A shorter row gains nothing from streaming, or from being fetched ahead.
 constexpr size_t kLeastLongRow = 1024;
 
-// Each does a row that is unlikely to be in the cache, and may fetch the start of the next, which is a pitch further.
-// It may stream: the first only if the row `isCold`, and so will not be read again soon.
-void copyLongRow(std::byte* target, size_t targetPitch, const std::byte* source, size_t sourcePitch, size_t bytes,
-                 bool isCold);
-/// `target` must start a cache line, and `bytes` be a multiple of 16.
+// Each does a row that may not be in the cache, and may fetch the start of the next, which is a pitch further.
+
+/// It may stream if the row `isCold`, and so will not be read again soon.
+void copyRow(std::byte* target, size_t targetPitch, const std::byte* source, size_t sourcePitch, size_t bytes,
+             bool isCold);
+/// It may stream. `target` must start a cache line, and `bytes` be a multiple of 16.
 void fillLongRow(std::byte* target, size_t pitch, size_t bytes, __m128i value);
 
 } // namespace weft::raster

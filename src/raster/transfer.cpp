@@ -1,6 +1,7 @@
 #include "raster/transfer.h"
 
 #include "format/texel.h"
+#include "raster/streaming.h"
 
 #include <algorithm>
 #include <cmath>
@@ -132,6 +133,24 @@ void clearDepthStencil(Schedule& schedule, const View& view, std::optional<float
 void update(Schedule& schedule, Resource& target, uint32_t subresource, const Box& box, ConstPixels source) {
     const Phase phase = beginWriting(schedule, target, bytesOf(target.layout().extent(box)) >= kBytesWorthAPass);
     writeBands(schedule, phase, target, schedule.change(target, phase), subresource, box, source);
+}
+
+void download(Schedule& schedule, Resource& source, uint32_t subresource, Pixels target) {
+    const Layout& layout = source.layout();
+    const Pixels from = layout.pixels(const_cast<std::byte*>(schedule.read(source)), subresource);
+    const Extent extent = layout.extent(layout.bounds(subresource));
+    const uint32_t rows = std::max(kBytesForTask / extent.rowBytes, 1U);
+    const uint32_t bands = (extent.rows + rows - 1) / rows;
+    schedule.workers().forEach(bands * extent.slices, [&](uint32_t task) {
+        const size_t slice = task / bands;
+        const size_t top = size_t{task % bands} * rows;
+        for (size_t row = top; row < std::min<size_t>(top + rows, extent.rows); ++row) {
+            copyRow(target.data + slice * target.slicePitch + row * target.rowPitch, target.rowPitch,
+                    from.data + slice * from.slicePitch + row * from.rowPitch, from.rowPitch, extent.rowBytes,
+                    bytesOf(extent) >= kBytesBeyondCache);
+        }
+        finishStreaming();
+    });
 }
 
 void copy(Schedule& schedule, Resource& target, uint32_t targetSubresource, const std::array<uint32_t, 3>& corner,

@@ -17,6 +17,7 @@ void clearDepthStencil(Schedule& schedule, const View& view, std::optional<float
                        gsl::span<const Rect> rects);
 
 void update(Schedule& schedule, Resource& target, uint32_t subresource, const Box& box, ConstPixels source);
+void download(Schedule& schedule, Resource& source, uint32_t subresource, Pixels target);
 void copy(Schedule& schedule, Resource& target, uint32_t targetSubresource, const std::array<uint32_t, 3>& corner,
           Resource& source, uint32_t sourceSubresource, const Box& box);
 

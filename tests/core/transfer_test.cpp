@@ -1,15 +1,27 @@
+#include "raster/streaming.h"
 #include "support/rig.h"
 #include "support/streaming.h"
 
 #include <catch2/catch.hpp>
+#include <gsl/util>
 
 #include <algorithm>
 #include <numeric>
 #include <random>
+#include <utility>
 
 using namespace weft;
 using namespace weft::raster;
 using namespace weft::test;
+
+namespace {
+
+/// Has large images streamed or not, whichever suits this CPU.
+auto forceStreaming(bool streams) {
+    return gsl::finally([before = std::exchange(streamingPays, streams)] { streamingPays = before; });
+}
+
+} // namespace
 
 TEST_CASE("texels of every size survive a trip through the tiles") {
     const Format format = GENERATE(Format::R8_UINT, Format::R16_UINT, Format::R32_UINT, Format::R32G32_UINT,
@@ -119,6 +131,54 @@ TEST_CASE("a level of half the size has the mean of each four texels, in every l
     }
 }
 
+TEST_CASE("a stretch to half the size converts, and can be sampled across the edge") {
+    const Format format = GENERATE(Format::R32_FLOAT, Format::R32G32_FLOAT, Format::R16G16B16A16_FLOAT);
+    constexpr uint32_t kWidth = 19;
+    std::vector<float> ramp(size_t{kWidth} * 4);
+    for (size_t i = 0; i < ramp.size(); ++i) ramp[i] = static_cast<float>(i % (size_t{kWidth} * 2));
+    for (const Settings& settings : everySetting()) {
+        Rig rig(settings);
+        const auto half = Rig::texture({.format = format, .width = kWidth});
+        rig->blit(*half, *Rig::texture({.format = Format::R32_FLOAT, .width = 2 * kWidth, .height = 2}, ramp.data()));
+
+        const auto target = Rig::texture({.format = Format::R32_FLOAT});
+        Rig::prepare(*rig, target.get());
+        Rig::setPixelShader(*rig, R"(ps_5_0
+            dcl_sampler s0, mode_default
+            dcl_resource_texture2d (float,float,float,float) t0
+            dcl_input_ps linear v1.xy
+            dcl_output o0.xyzw
+            sample o0.xyzw, v1.xyxx, t0.xyzw, s0
+            ret)");
+        rig->setView(Stage::Pixel, 0, half.get());
+        rig->setSampler(Stage::Pixel, 0,
+                        makeRef<Sampler>(SamplerDesc{.address = {Address::Wrap, Address::Wrap, Address::Wrap}}).get());
+        Rig::fill(*rig, {0, 0.5F});
+        CHECK(rig.read<float>(target)[0] == (0.5F + 36.5F) / 2);
+    }
+}
+
+TEST_CASE("a download waits for drawing, and leaves the gaps between its rows alone") {
+    const auto restore = forceStreaming(GENERATE(false, true));
+    const uint32_t width = GENERATE(5, 700);
+    const ResourceDesc desc{.format = Format::R32_FLOAT, .width = width, .height = 130, .depth = 2};
+    std::vector<float> texels(size_t{width} * desc.height * desc.depth);
+    std::iota(texels.begin(), texels.end(), 0.0F);
+    Rig rig;
+    const auto volume = Rig::texture(desc, texels.data());
+    Rig::prepare(*rig, volume.get());
+    Rig::fill(*rig, {-2});
+
+    const uint32_t pitch = width + 3;
+    std::vector<float> expected(size_t{pitch} * desc.height * desc.depth, -1);
+    std::vector<float> found = expected;
+    rig->download(volume->resource(), 0,
+                  {reinterpret_cast<std::byte*>(found.data()), pitch * 4, pitch * 4 * desc.height});
+    for (size_t i = 0; i < texels.size(); ++i)
+        expected[i / width * pitch + i % width] = i < texels.size() / 2 ? -2 : texels[i];
+    CHECK((found == expected));
+}
+
 TEST_CASE("a resolve averages the samples, during a pass or after it") {
     const bool flushes = GENERATE(false, true);
     Rig rig;
@@ -137,6 +197,7 @@ TEST_CASE("a resolve averages the samples, during a pass or after it") {
 }
 
 TEST_CASE("a large update is read before the call returns, whatever is in flight") {
+    const auto restore = forceStreaming(GENERATE(false, true));
     const bool draws = GENERATE(false, true);
     const ResourceDesc desc{.format = Format::R32_UINT, .width = GENERATE(301U, 1000U), .height = 600};
     Rig rig;
@@ -156,6 +217,7 @@ TEST_CASE("a large update is read before the call returns, whatever is in flight
 }
 
 TEST_CASE("a large buffer is copied whole, from any offset") {
+    const auto restore = forceStreaming(GENERATE(false, true));
     std::vector<std::byte> bytes(3'000'001);
     std::ranges::generate(bytes, [random = std::mt19937(2)]() mutable { return static_cast<std::byte>(random()); });
     Rig rig;
@@ -167,6 +229,7 @@ TEST_CASE("a large buffer is copied whole, from any offset") {
 }
 
 TEST_CASE("a target that is larger than any cache keeps every texel") {
+    const auto restore = forceStreaming(GENERATE(false, true));
     const ResourceDesc desc{.format = Format::R32G32_FLOAT, .width = 2051, .height = 1601};
     Rig rig;
     const auto target = Rig::texture(desc);
