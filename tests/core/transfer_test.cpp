@@ -16,7 +16,7 @@ using namespace weft::test;
 
 namespace {
 
-/// Has large images streamed or not, whichever suits this CPU.
+/// Has large images streamed or not, whatever the CPU.
 auto forceStreaming(bool streams) {
     return gsl::finally([before = std::exchange(streamingPays, streams)] { streamingPays = before; });
 }
@@ -160,8 +160,9 @@ TEST_CASE("a stretch to half the size converts, and can be sampled across the ed
 
 TEST_CASE("a download waits for drawing, and leaves the gaps between its rows alone") {
     const auto restore = forceStreaming(GENERATE(false, true));
-    const uint32_t width = GENERATE(5, 700);
-    const ResourceDesc desc{.format = Format::R32_FLOAT, .width = width, .height = 130, .depth = 2};
+    // Only the last is large enough to stream.
+    const auto [width, height] = GENERATE(std::pair(5U, 130U), std::pair(700U, 130U), std::pair(2001U, 1600U));
+    const ResourceDesc desc{.format = Format::R32_FLOAT, .width = width, .height = height, .depth = 2};
     std::vector<float> texels(size_t{width} * desc.height * desc.depth);
     std::iota(texels.begin(), texels.end(), 0.0F);
     Rig rig;
